@@ -1,0 +1,3 @@
+from agy_slack.cli.main import main
+
+main()

@@ -1,0 +1,54 @@
+"""The settings in force, after the environment and the profile file have been merged."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+Mode = Literal["readonly", "confirm", "write"]
+RuleKind = Literal["allow", "deny", "write"]
+
+DEFAULT_API_URL = "https://slack.com/api/"
+
+
+@dataclass(frozen=True)
+class RuleEntry:
+    name: str
+    """As the user wrote it: `#eng`, `eng`, `@maya`, an email or an ID."""
+    id: str | None = None
+    """What the name meant when it was saved, so that a rename does not lift the rule."""
+
+
+@dataclass(frozen=True)
+class RuleList:
+    kind: RuleKind
+    entries: tuple[RuleEntry, ...]
+    source: str
+    """The variable's name or the file's path."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: str | None = None
+    demo: bool = False
+    mode: Mode = "confirm"
+    mode_source: str = "default"
+    rules: tuple[RuleList, ...] = ()
+    """Every list applies, so that the stricter of the file and the environment holds."""
+    zone: ZoneInfo | None = None
+    tools: frozenset[str] | None = None
+    upload_dirs: tuple[Path, ...] = ()
+    elicit: bool = True
+
+    def command(self, verb: str) -> str:
+        """The command line to suggest for this profile."""
+        return f"agy-slack {verb}" + (f" --profile {self.profile}" if self.profile else "")
+
+
+@dataclass(frozen=True, repr=False)
+class Credential:
+    token: str
+    api_url: str
+    """The only API root that this token may be sent to. Ends in a slash."""
+    source: str
+    """Where it was found: a variable's name, the keyring or a file's path."""

@@ -1,0 +1,1 @@
+"""Pure functions from Slack's shapes to compact Markdown."""

@@ -1,0 +1,1 @@
+"""Pure parsers for what people type: names, links and times."""

@@ -1,0 +1,1 @@
+"""Slack's Web API: pacing, retries, paging and errors."""

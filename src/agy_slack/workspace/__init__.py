@@ -1,0 +1,1 @@
+"""One signed-in workspace, read within the user's rules."""
