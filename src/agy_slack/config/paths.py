@@ -1,0 +1,26 @@
+"""Where our own files are."""
+
+from pathlib import Path
+
+DEFAULT_PROFILE = "default"
+
+
+def config_dir() -> Path:
+    # Only the home folder decides. Clients drop XDG_CONFIG_HOME and APPDATA, and a server that looked
+    # elsewhere would run without the saved mode and deny rules.
+    return Path.home() / ".config" / "agy-slack"
+
+
+def profile_path(profile: str | None) -> Path:
+    return config_dir() / f"{profile or DEFAULT_PROFILE}.toml"
+
+
+def secret_path(name: str) -> Path:
+    return config_dir() / "secrets" / f"{name}.json"
+
+
+def cache_dir(profile: str | None) -> Path:
+    """Not created here. A cache is disposable, so it can follow the system's conventions."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("agy-slack", appauthor=False) / (profile or DEFAULT_PROFILE)

@@ -1,0 +1,104 @@
+"""Secrets: in the OS keyring, or in a 0600 file where there is none.
+
+Each secret has a file either way. One that says "in the keyring" lets a process that cannot reach the keyring
+say so, where it would otherwise seem signed out or take another token.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agy_slack.config.files import BOM, FORMAT, check_format, read_text, remove, write_atomically
+from agy_slack.config.paths import secret_path
+from agy_slack.errors import BadConfig
+
+KEYRING = "the OS keyring"
+_SERVICE = "agy-slack"
+
+
+class SecretUnavailable(BadConfig):
+    """A secret was stored, and cannot be read back from here."""
+
+
+@dataclass(frozen=True, repr=False)
+class Secret:
+    fields: dict[str, str]
+    source: str
+
+
+def read_secret(name: str, required: tuple[str, ...], *, fix: str) -> Secret | None:
+    path = secret_path(name)
+    text = read_text(path)
+    if text is None:
+        return None
+    damaged = SecretUnavailable(f"{path} is damaged.", fix)
+    try:
+        record = json.loads(text.removeprefix(BOM))
+        check_format(record["format"], path)
+        in_keyring = record["store"] == "keyring"
+        fields = json.loads(_keyring_value(name, fix)) if in_keyring else record["secret"]
+        if not all(isinstance(fields[key], str) for key in required):
+            raise damaged
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise damaged from None
+    return Secret(fields, KEYRING if in_keyring else str(path))
+
+
+def store_secret(name: str, fields: dict[str, str], *, use_keyring: bool = True) -> str:
+    """Returns where it went."""
+    path = secret_path(name)
+    was_in_keyring = _is_in_keyring(name)
+    in_keyring = use_keyring and _put_in_keyring(name, json.dumps(fields))
+    record = {"store": "keyring"} if in_keyring else {"store": "file", "secret": fields}
+    write_atomically(path, json.dumps({"format": FORMAT, **record}, indent=2) + "\n", private=True)
+    if was_in_keyring and not in_keyring:
+        _drop_from_keyring(name)
+    return KEYRING if in_keyring else str(path)
+
+
+def remove_secret(name: str) -> bool:
+    """Returns whether there was one."""
+    path = secret_path(name)
+    existed = path.exists()
+    if _is_in_keyring(name) and not _drop_from_keyring(name):
+        fix = f"Run this again in your desktop session, or delete the {_SERVICE} item there and then {path}."
+        raise SecretUnavailable("The secret is in the OS keyring, which cannot be reached from here.", fix)
+    remove(path)
+    return existed
+
+
+def _is_in_keyring(name: str) -> bool:
+    with suppress(BadConfig, ValueError, LookupError, TypeError):
+        return bool(json.loads(read_text(secret_path(name)) or "")["store"] == "keyring")
+    return False
+
+
+# Keyring backends raise their own libraries' exceptions, which share no base class.
+
+
+def _keyring_value(name: str, fix: str) -> str:
+    import keyring
+
+    with suppress(Exception):
+        if value := keyring.get_password(_SERVICE, name):
+            return value
+    raise SecretUnavailable(f"The OS keyring is locked or out of reach from here, or has lost {name}.", fix)
+
+
+def _put_in_keyring(name: str, value: str) -> bool:
+    import keyring
+
+    with suppress(Exception):
+        keyring.set_password(_SERVICE, name, value)
+        return keyring.get_password(_SERVICE, name) == value  # The null backend accepts and forgets.
+    return False
+
+
+def _drop_from_keyring(name: str) -> bool:
+    import keyring
+
+    with suppress(Exception):
+        if keyring.get_password(_SERVICE, name) is not None:
+            keyring.delete_password(_SERVICE, name)
+        return True
+    return False
