@@ -1,0 +1,1 @@
+"""A strict, stateful Slack for the demo, the tests and the benchmarks."""

@@ -1,0 +1,164 @@
+"""Northstar, the demo's company: its week from `fixtures/`, dated relative to now."""
+
+import json
+import time
+import tomllib
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+from zoneinfo import ZoneInfo
+
+from agy_slack.fake import views
+from agy_slack.fake.model import format_ts
+from agy_slack.fake.slack import FakeSlack
+from agy_slack.wire import Json
+
+_UTC = ZoneInfo("UTC")
+_HOUR = 3600
+# Today's messages are written to end by the last of these. Earlier in the day they are squeezed to end by the latest
+# one that has passed, so a ts stays the same from one run to the next except across a step.
+_MORNING_STEPS = (1, 60, _HOUR, 6 * _HOUR, 10 * _HOUR)
+
+
+def northstar(
+    now: Callable[[], float] = time.time, zone: ZoneInfo = _UTC, *, record: bool = True
+) -> tuple[FakeSlack, str]:
+    """The fake, and Sam's user token."""
+    slack = FakeSlack(now, record=record)
+    week = _Week(slack, zone, json.loads(_fixture_json()))
+    week.build()
+    return slack, slack.add_token(week.me)
+
+
+def _fixtures() -> Path:
+    package = Path(__file__).parents[1]
+    in_wheel = package / "fixtures"
+    return in_wheel if in_wheel.is_dir() else package.parents[1] / "fixtures"
+
+
+@cache
+def _fixture_json() -> str:
+    """As JSON text, which is the quickest way to hand each caller a copy of its own."""
+    company = tomllib.loads((_fixtures() / "company.toml").read_text("utf-8"))
+    company["messages"] = [
+        {"in": place, **message}
+        for path in sorted((_fixtures() / "messages").glob("*.toml"))
+        for place, messages in tomllib.loads(path.read_text("utf-8")).items()
+        for message in messages
+    ]
+    return json.dumps(company)
+
+
+class _Week:
+    def __init__(self, slack: FakeSlack, zone: ZoneInfo, company: Json) -> None:
+        self._slack = slack
+        self._company = company
+        self._places: dict[str, str] = {}
+        self._keyed: dict[str, tuple[str, str]] = {}
+        self._midnight = datetime.fromtimestamp(slack.now(), zone).replace(
+            hour=0, minute=0, second=0, microsecond=0, fold=0
+        )
+        elapsed = slack.now() - self._midnight.timestamp()
+        self._squeeze = max((step for step in _MORNING_STEPS if step <= elapsed), default=elapsed) / _MORNING_STEPS[-1]
+        me = company["people"][company["me"]]
+        me["tz"] = zone.key
+        self.me: str = me["id"]
+
+    def build(self) -> None:
+        self._add_people()
+        places = self._company["channels"] | self._company["dms"]
+        read_until = {name: place.pop("read", None) for name, place in places.items()}
+        for name, place in places.items():
+            members = self._ids(place.pop("members"))
+            is_dm = name in self._company["dms"]
+            self._places[name] = (
+                self._slack.add_dm(*members) if is_dm else self._slack.add_channel(name, members, **place)
+            )
+        for message in sorted(self._company["messages"], key=lambda message: self._time(message["at"])):
+            self._post(message)
+        for name, channel_id in self._places.items():
+            until = format_ts(self._time(read_until[name] or "0 10:00"))
+            timeline = self._slack.conversations[channel_id].timeline
+            self._slack.set_last_read(channel_id, self.me, max(ts for ts in timeline if ts <= until))
+
+    def _add_people(self) -> None:
+        slack = self._slack
+        for handle, person in self._company["people"].items():
+            slack.add_user(handle, **person)
+        for handle, status in self._company["statuses"].items():
+            user = slack.users[slack.user_id(handle)]
+            user.status_text, user.status_emoji = status["text"], status["emoji"]
+        for handle, group in self._company["groups"].items():
+            slack.add_group(handle, self._ids(group["members"]), id=group["id"])
+
+    def _ids(self, handles: list[str]) -> list[str]:
+        return [self._slack.user_id(handle) for handle in handles]
+
+    def _time(self, when: str, seconds: float = 0) -> float:
+        days_ago, hours, minutes = map(int, when.replace(":", " ").split())
+        since_midnight = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+        if days_ago:
+            return (self._midnight - timedelta(days_ago) + since_midnight).timestamp()
+        return self._midnight.timestamp() + since_midnight.total_seconds() * self._squeeze
+
+    def _post(self, entry: Json) -> None:
+        # Slack's own ts values are never round.
+        seconds = crc32(entry.get("text", "").encode()) % 50_000_000 / 1e6
+        at = self._time(entry.pop("at"), seconds)
+        channel_id = self._places[entry.pop("in")]
+        author = self._slack.user_id(entry.pop("by")) if "by" in entry else None
+        key, thread, read = (entry.pop(name, None) for name in ("key", "thread", "read"))
+        fields: Json = {}
+        for name, value in entry.items():
+            fields |= self._expand(name, value, channel_id, author or "", at)
+        ts = self._slack.post(channel_id, author, at=at, thread=thread and self._keyed[thread][1], **fields)
+        if key:
+            self._keyed[key] = (channel_id, ts)
+        if read:
+            self._slack.set_thread_read(channel_id, ts, self.me, format_ts(self._time(read)))
+
+    def _expand(self, name: str, value: Any, channel_id: str, author: str, at: float) -> Json:
+        """Slack's fields for one of the fixtures' shorthands."""
+        match name:
+            case "joins":
+                return {"subtype": "channel_join", "text": f"<@{author}> has joined the channel"}
+            case "pinned":
+                return {"pinned_to": [channel_id]}
+            case "edited":
+                return {"edited": {"user": author, "ts": format_ts(int(at) + 60)}}
+            case "reactions":
+                return {name: [{"name": e, "users": self._ids(by), "count": len(by)} for e, by in value.items()]}
+            case "file":
+                data = (_fixtures() / "files" / value).read_bytes()
+                facts = self._company["files"][value]
+                return {"files": [self._slack.add_file(value, data, user=author, created=int(at), **facts)]}
+            case "table":
+                rows = [[{"type": "raw_text", "text": cell} for cell in row] for row in value]
+                table = {"type": "table", "rows": rows}
+                return {"attachments": [{"fallback": "[no preview available]", "blocks": [table]}]}
+            case "forward":
+                return {"attachments": [self._forwarded(*self._keyed[value])]}
+            case "huddle":
+                people = self._ids(value["people"])
+                times = {"date_start": int(at), "date_end": int(at) + value["minutes"] * 60, "has_ended": True}
+                room = {"id": "R0HUDDLE", "created_by": people[0], "participant_history": people, **times}
+                return {"subtype": "huddle_thread", "user": "USLACKBOT", "room": room}
+        return {name: value}
+
+    def _forwarded(self, channel_id: str, ts: str) -> Json:
+        source = self._slack.conversations[channel_id]
+        original = source.messages[ts]
+        return {
+            "is_share": True,
+            "is_msg_unfurl": True,
+            "author_id": original["user"],
+            "author_name": self._slack.users[original["user"]].real_name,
+            "channel_id": channel_id,
+            "channel_name": source.name,
+            "from_url": views.permalink(self._slack, source, ts),
+            "text": original["text"],
+            "ts": ts,
+        }
