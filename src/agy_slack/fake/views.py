@@ -14,7 +14,7 @@ def profile(store: Store, user: User, *, email: bool) -> Json:
     first, _, last = user.real_name.partition(" ")
     avatar = f"https://avatars.slack-edge.com/2024-03-18/6812345678901_{user.id.lower()}5f3a9c1e7"
     expired = 0 < user.status_expiration <= store.now()
-    view = {
+    view: Json = {
         "title": user.title,
         "phone": "",
         "skype": "",

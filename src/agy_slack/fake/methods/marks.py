@@ -53,7 +53,8 @@ def list_pins(request: Request) -> Json:
         request.need_membership(conversation)
     items = []
     for ts in sorted(_pinned(request), reverse=True):
-        message = views.message(conversation, ts) | {"permalink": views.permalink(request.store, conversation, ts)}
+        message = views.message(conversation, ts)
+        message["permalink"] = views.permalink(request.store, conversation, ts)
         pin = message.get("pinned_info") or {"pinned_by": message.get("user", ""), "pinned_ts": int(float(ts))}
         items.append(
             {
