@@ -27,21 +27,31 @@ async def _params(request: web.Request) -> dict[str, str]:
     return {key: value if isinstance(value, str) else json.dumps(value) for key, value in fields.items()}
 
 
-@web.middleware
-async def _cut_connections(request: web.Request, handler: Handler) -> web.StreamResponse:
-    try:
-        return await handler(request)
-    except (ConnectionLost, NotConnected):
-        # The connection is already made, so the nearest thing to refusing it is to cut it.
-        if request.transport:
-            request.transport.abort()
-        return web.Response()
-
-
 class _Site:
     def __init__(self, network: Network) -> None:
         self._network = network
+        self._in_flight: set[asyncio.Future[web.StreamResponse]] = set()
         self.origin = ""
+
+    @web.middleware
+    async def carry(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        answer = asyncio.ensure_future(handler(request))
+        self._in_flight.add(answer)
+        try:
+            return await answer
+        except (ConnectionLost, NotConnected):
+            # The connection is already made, so the nearest thing to refusing it is to cut it.
+            if request.transport:
+                request.transport.abort()
+            return web.Response()
+        finally:
+            self._in_flight.discard(answer)
+
+    async def abandon_calls(self) -> None:
+        """A hung call never finishes, so shutting down must not wait for it."""
+        for answer in self._in_flight:
+            answer.cancel()
+        await asyncio.gather(*self._in_flight, return_exceptions=True)
 
     async def call(self, request: web.Request) -> web.Response:
         params = await _params(request)
@@ -66,11 +76,10 @@ class _Site:
 async def serve(network: Network, *, port: int = 0, ssl: SSLContext | None = None) -> AsyncIterator[str]:
     """Yields the API root, such as `http://127.0.0.1:40123/api/`."""
     site = _Site(network)
-    app = web.Application(middlewares=[_cut_connections], client_max_size=_LARGEST_REQUEST)
+    app = web.Application(middlewares=[site.carry], client_max_size=_LARGEST_REQUEST)
     app.router.add_route("*", "/api/{method}", site.call)
     app.router.add_post("/upload/v1/{file}", site.upload)
     app.router.add_get("/files-{path:.+}", site.download)
-    # A hung call never finishes, so shutting down must not wait for it.
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
     await runner.setup()
     try:
@@ -78,6 +87,7 @@ async def serve(network: Network, *, port: int = 0, ssl: SSLContext | None = Non
         site.origin = f"{'https' if ssl else 'http'}://127.0.0.1:{runner.addresses[0][1]}"
         yield f"{site.origin}/api/"
     finally:
+        await site.abandon_calls()
         await runner.cleanup()
 
 

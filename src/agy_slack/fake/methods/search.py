@@ -7,6 +7,7 @@ from agy_slack.fake.query import Query
 from agy_slack.fake.request import TIER_2, Request, method
 from agy_slack.wire import Json
 
+_OPTIONS = "query count page sort sort_dir highlight team_id"
 _MOST = 100
 _NEARBY_SECONDS = 300
 
@@ -44,13 +45,7 @@ def _match(request: Request, ts: str) -> Json:
     }
 
 
-@method(
-    "search.messages",
-    TIER_2,
-    "search:read",
-    optional="query count page sort sort_dir highlight team_id",
-    user_only=True,
-)
+@method("search.messages", TIER_2, "search:read", optional=_OPTIONS, user_only=True)
 def search(request: Request) -> Json:
     store, text = request.store, request.get("query")
     if not text.strip():
@@ -79,3 +74,9 @@ def search(request: Request) -> Json:
             "pagination": pagination | {"first": start + 1, "last": min(start + size, total)},
         },
     }
+
+
+@method("search.all", TIER_2, "search:read", optional=_OPTIONS, user_only=True)
+def search_all(request: Request) -> Json:
+    """What slack-go calls to search. Files are not searched."""
+    return search(request) | {"files": {"total": 0, "matches": []}}
