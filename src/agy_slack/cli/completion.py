@@ -1,0 +1,45 @@
+"""Shell completion. Channels and people come from the cache, so a Tab never waits for Slack."""
+
+import click
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  eval "$(agy-slack completion bash)"     # in ~/.bashrc
+  eval "$(agy-slack completion zsh)"      # in ~/.zshrc
+  agy-slack completion fish | source      # in ~/.config/fish/config.fish"""
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(ctx: click.Context, shell: str) -> None:
+    """Print the script for shell completion of commands, channels and people."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(ctx.find_root().command, {}, "agy-slack", "_AGY_SLACK_COMPLETE", f"{shell}_source")
+
+
+def complete_name(kind: str, typed: str, *, demo: bool, profile: str | None) -> list[str]:
+    import asyncio
+    from contextlib import suppress
+
+    from agy_slack.config.paths import cache_dir
+    from agy_slack.config.settings import load_settings
+    from agy_slack.errors import Problem
+    from agy_slack.session import Session
+    from agy_slack.tools.completion import complete_from_cache
+
+    before, comma, last = typed.rpartition(",")
+
+    async def find() -> list[str]:
+        settings = load_settings(profile=profile, demo=demo)
+        if not demo:
+            return await complete_from_cache(cache_dir(settings.profile), settings, kind, last)
+        async with Session(lambda: settings) as session:
+            return await session.complete(kind, last)
+
+    with suppress(Problem):
+        # An unquoted # would start a comment, and a channel's bare name works as well.
+        names = (name if last.startswith("#") else name.removeprefix("#") for name in asyncio.run(find()))
+        return [before + comma + name for name in names]
+    return []

@@ -1,0 +1,127 @@
+"""What a message says, whatever its shape: text, blocks, attachments, forwards, files and huddles."""
+
+import re
+from typing import Any
+
+from agy_slack.models import field_of, objects
+from agy_slack.render import markup
+from agy_slack.render.blocks import collect_text, lines, quote, render_blocks, string
+from agy_slack.render.names import Names
+from agy_slack.text import clean, count
+from agy_slack.wire import Json
+
+_WORD = re.compile(r"[^\W_]+")
+_STOCK_FALLBACKS = ("[no preview available]", "This content can't be displayed.")
+_QUOTED_CHANNEL = re.compile(r"/archives/([CDG][A-Z0-9]+)")
+_ENVELOPE = frozenset(
+    {"user", "username", "team", "subtype", "bot_profile", "user_profile", "reactions", "edited", "root", "text"}
+    | {"reply_count", "reply_users", "reply_users_count", "latest_reply", "last_read", "unread_count", "pinned_to"}
+    | {"channel", "permalink", "iid", "score", "blocks", "attachments", "files", "previous", "next", "pinned_info"}
+)
+
+
+def render_body(message: Json, names: Names) -> str:
+    if message.get("subtype") == "tombstone":
+        return "[deleted message]"
+    body = lines(
+        _content(message, names),
+        _huddle(message["room"], names) if isinstance(message.get("room"), dict) else "",
+        *(quote(_attachment(attachment, names)) for attachment in objects(message.get("attachments"))),
+        *map(describe_file, objects(message.get("files"))),
+    )
+    if body := clean(body).strip("\n").rstrip():
+        return body
+    rest = collect_text({key: value for key, value in message.items() if key not in _ENVELOPE}, names)
+    return clean(f"[{string(message.get('subtype')) or 'empty'} message] {rest}").strip()
+
+
+def _content(message: Json, names: Names) -> str:
+    text = markup.from_mrkdwn(string(message.get("text")), names)
+    blocks = render_blocks(message.get("blocks"), names)
+    if not blocks:
+        return text
+    # Beside blocks, `text` is a fallback. It is shown only when it says something that they do not.
+    adds_words = not set(_WORD.findall(text.lower())) <= set(_WORD.findall(blocks.lower()))
+    typed = all(block.get("type") == "rich_text" for block in objects(message["blocks"])) and "client_msg_id" in message
+    return lines(text, blocks) if adds_words and not typed and text not in _STOCK_FALLBACKS else blocks
+
+
+def is_forward(attachment: Json) -> bool:
+    return any(attachment.get(key) for key in ("is_share", "is_msg_unfurl", "is_reply_unfurl", "message_blocks"))
+
+
+def _attachment(attachment: Json, names: Names) -> str:
+    def get(key: str, source: Json = attachment) -> str:
+        return markup.from_mrkdwn(string(source.get(key)), names)
+
+    heading, text, footer = get("author_name") or get("service_name"), get("text"), get("footer")
+    if is_forward(attachment):
+        linked = _QUOTED_CHANNEL.search(string(attachment.get("from_url") or attachment.get("original_url")))
+        channel, name = string(attachment.get("channel_id")) or (linked[1] if linked else ""), get("channel_name")
+        if not names.readable(channel, name):
+            return "[forwarded from a conversation that the channel rules hide]"
+        author = heading or (names.person(get("author_id")) if get("author_id") else "someone")
+        heading = f"Forwarded from {author}{f' in #{name}' if name else ''}:"
+        originals = (field_of(item, "message", "blocks") for item in objects(attachment.get("message_blocks")))
+        original = lines(*(render_blocks(blocks, names) for blocks in originals))
+        text, footer = original or text, string(attachment.get("from_url"))
+    content = lines(
+        get("pretext"),
+        markup.link(string(attachment.get("title_link")), get("title")),
+        text,
+        *(": ".join(filter(None, (get("title", f), get("value", f)))) for f in objects(attachment.get("fields"))),
+        render_blocks(attachment.get("blocks"), names),
+        *map(describe_file, objects(attachment.get("files"))),
+        collect_text([attachment.get("list_record"), attachment.get("list_records")], names),
+    )
+    return lines(
+        heading,
+        content or ("" if get("fallback") in _STOCK_FALLBACKS else get("fallback")),
+        f"[image: {string(attachment['image_url'])}]" if attachment.get("image_url") else "",
+        " ".join(
+            f"[button: {markup.link(string(action.get('url')), get('text', action))}]"
+            for action in objects(attachment.get("actions"))
+        ),
+        footer,
+    )
+
+
+def _huddle(room: Json, names: Names) -> str:
+    start, end, people = room.get("date_start"), room.get("date_end"), room.get("participant_history")
+    facts = [f"huddle {string(room.get('name'))}".strip()]
+    if room.get("created_by"):
+        facts.append(f"started by {names.person(string(room['created_by']))}")
+    if isinstance(start, int) and isinstance(end, int):
+        facts.append(count(max(1, round((end - start) / 60)), "minute") if end else "in progress")
+    if isinstance(people, list) and people:
+        facts.append("with " + " ".join(names.person(string(person)) for person in people))
+    return f"[{', '.join(facts)}]"
+
+
+def file_size(size: Any) -> str:
+    if not isinstance(size, int):
+        return ""
+    if size < 1000:
+        return count(size, "byte")
+    return f"{size / 1000:.0f} kB" if size < 1_000_000 else f"{size / 1_000_000:.1f} MB"
+
+
+def describe_file(file: Json) -> str:
+    def get(key: str) -> str:
+        return string(file.get(key))
+
+    if get("mode") in ("tombstone", "hidden_by_limit"):
+        return "[deleted file]" if get("mode") == "tombstone" else "[file hidden by the free plan]"
+    facts = dict.fromkeys([get("name"), get("title"), get("mimetype"), file_size(file.get("size")), get("alt_txt")])
+    senders = ", ".join(string(sender.get("original") or sender.get("address")) for sender in objects(file.get("from")))
+    return lines(
+        f"[file {get('id')}: {', '.join(filter(None, facts))}]",
+        quote(
+            lines(
+                f"From: {senders}" if senders else "",
+                f"Subject: {get('subject')}" if get("subject") else "",
+                get("plain_text") or get("preview_plain_text"),
+                string(field_of(file, "transcription", "preview", "content")),
+            )
+        ),
+    )

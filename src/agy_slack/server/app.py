@@ -1,0 +1,167 @@
+"""The MCP handlers: a thin translation between the protocol and a session."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import mcp_types as types
+from mcp.server import Server, ServerRequestContext
+from mcp.shared.exceptions import MCPError
+
+from agy_slack import __version__
+from agy_slack.errors import BadConfig, Problem
+from agy_slack.models import Result
+from agy_slack.safety.action import Question
+from agy_slack.server import consent
+from agy_slack.session import Session
+from agy_slack.text import quoted
+from agy_slack.tools.catalog import INSTRUCTIONS
+from agy_slack.tools.prompts import PROMPTS
+from agy_slack.tools.resources import RESOURCES, Resource
+from agy_slack.tools.spec import Tool
+
+T = TypeVar("T")
+Context = ServerRequestContext[Any]
+Paging = types.PaginatedRequestParams | None
+
+
+def _described(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
+        idempotent_hint=tool.idempotent,
+        open_world_hint=True,
+    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints)
+
+
+def _tool_result(result: Result) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
+    if image := result.image:
+        content.append(types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.mime_type))
+    return types.CallToolResult(content=content, is_error=result.is_error)
+
+
+class _Progress:
+    """Tells the client that a slow call is alive. Its count only rises, as the protocol requires."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._ticks = context, 0
+
+    async def during(self, work: Awaitable[T]) -> T:
+        ticker = asyncio.create_task(self._tick())
+        try:
+            return await work
+        finally:
+            ticker.cancel()
+
+    async def _tick(self) -> None:
+        await asyncio.sleep(0.5)
+        while True:
+            self._ticks += 1
+            await self._context.session.report_progress(self._ticks, message="Waiting for Slack")
+            await asyncio.sleep(2)
+
+
+class _Handlers:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def list_tools(self, _context: Context, _paging: Paging) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in self._session.tools()])
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        session, name, arguments = self._session, params.name, params.arguments or {}
+        progress, patience = _Progress(context), consent.PATIENCE_SECONDS
+        if params.request_state:
+            work = session.answer(name, arguments, params.request_state, consent.answer_in(params), patience=patience)
+        else:
+            work = session.begin(name, arguments, can_ask=consent.can_ask(context) and self._may_ask())
+        while isinstance(outcome := await progress.during(work), Question):
+            if consent.asks_by_result(context):
+                return consent.question_result(outcome.id, outcome.preview)
+            answer = await consent.ask(context, outcome.preview)
+            work = session.answer(name, arguments, outcome.id, answer, patience=patience)
+        return _tool_result(outcome)
+
+    def _may_ask(self) -> bool:
+        with suppress(BadConfig):
+            return self._session.settings().elicit
+        return False
+
+    def _resources(self) -> dict[str, Resource]:
+        served = {tool.name for tool in self._session.tools()}
+        return {uri: resource for uri, resource in RESOURCES.items() if resource.tool in served}
+
+    async def list_resources(self, _context: Context, _paging: Paging) -> types.ListResourcesResult:
+        return types.ListResourcesResult(
+            resources=[
+                types.Resource(uri=uri, name=item.name, description=item.description, mime_type="text/markdown")
+                for uri, item in self._resources().items()
+            ]
+        )
+
+    async def list_templates(self, _context: Context, _paging: Paging) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if not (resource := self._resources().get(params.uri.rstrip("/"))):
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no resource {quoted(params.uri)}. Try: {', '.join(self._resources())}."
+            )
+        result = await _Progress(context).during(self._session.call(resource.tool, resource.arguments))
+        if result.is_error:
+            raise MCPError(types.INTERNAL_ERROR, result.text)
+        content = types.TextResourceContents(uri=params.uri, text=result.text, mime_type="text/markdown")
+        return types.ReadResourceResult(contents=[content])
+
+    async def list_prompts(self, _context: Context, _paging: Paging) -> types.ListPromptsResult:
+        return types.ListPromptsResult(
+            prompts=[
+                types.Prompt(
+                    name=prompt.name,
+                    description=prompt.description,
+                    arguments=[
+                        types.PromptArgument(name=p.name, description=p.help, required=p.name in prompt.required)
+                        for p in prompt.arguments
+                    ],
+                )
+                for prompt in PROMPTS.values()
+            ]
+        )
+
+    async def get_prompt(self, _context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        try:
+            text = await self._session.prompt(params.name, params.arguments or {})
+        except Problem as problem:
+            raise MCPError(types.INVALID_PARAMS, str(problem)) from None
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
+
+    async def complete(self, _context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
+        prompt = PROMPTS.get(params.ref.name) if isinstance(params.ref, types.PromptReference) else None
+        kind = next((p.names for p in (prompt.arguments if prompt else ()) if p.name == params.argument.name), None)
+        values = await self._session.complete(kind, params.argument.value) if kind else []
+        return types.CompleteResult(completion=types.Completion(values=values))
+
+
+def build_server(session: Session) -> Server[Any]:
+    handlers = _Handlers(session)
+    return Server(
+        "agy-slack",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+        on_completion=handlers.complete,
+    )

@@ -1,0 +1,114 @@
+"""The transport to real Slack: slack-sdk on pooled connections, with its own retries off."""
+
+import io
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from yarl import URL
+
+from agy_slack.errors import Refused
+from agy_slack.resolve.links import LOOPBACK, slack_domain
+from agy_slack.text import one_line
+from agy_slack.wire import ConnectionLost, Download, NotConnected, Reply
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=5)
+
+
+def _proxy_for(url: URL) -> str | None:
+    """slack-sdk's async client ignores NO_PROXY, so the choice is made here."""
+    if url.host in LOOPBACK or proxy_bypass(url.host or ""):
+        return None
+    proxy = getproxies().get("https")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+async def _refuse_redirects(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """Following one would repeat a write, or carry its text to another host."""
+    response = await send(request)
+    if response.status in _REDIRECTS:
+        response.close()
+        raise ConnectionLost
+    return response
+
+
+@contextmanager
+def _network_errors() -> Iterator[None]:
+    try:
+        yield
+    except aiohttp.ClientConnectorError as error:
+        raise NotConnected(f"{error.host}: {one_line(str(error.os_error))}") from None
+    except (aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError, aiohttp.InvalidURL) as error:
+        # Their own text can hold the proxy's password.
+        raise NotConnected(type(error).__name__) from None
+    except (aiohttp.ClientError, OSError):
+        raise ConnectionLost from None
+
+
+class LiveTransport:
+    def __init__(self, token: str, api_url: str) -> None:
+        self._token, self._root = token, URL(api_url)
+        self._http = aiohttp.ClientSession(
+            timeout=_TIMEOUT, middlewares=[_refuse_redirects], cookie_jar=aiohttp.DummyCookieJar()
+        )
+        silent = logging.Logger("slack_sdk", logging.CRITICAL)  # Its debug log holds message text.
+        self._client = AsyncWebClient(token, api_url, session=self._http, retry_handlers=[], logger=silent)
+        self._client.proxy = _proxy_for(self._root)
+
+    async def call(self, method: str, params: Mapping[str, str]) -> Reply:
+        with _network_errors():
+            try:
+                response = await self._client.api_call(method, data=dict(params))
+            except SlackApiError as error:
+                if not isinstance(error.response, AsyncSlackResponse):
+                    return Reply(error.response.status, None)
+                response = error.response
+            except (AttributeError, ValueError, RecursionError):  # How slack-sdk meets a body that it cannot read.
+                raise ConnectionLost from None
+        body = response.data if isinstance(response.data, dict) else None
+        return Reply(response.status_code, body, {name.lower(): value for name, value in response.headers.items()})
+
+    async def upload(self, url: str, data: bytes) -> int:
+        target = self._file_host(URL(url))
+        with _network_errors():
+            async with self._http.post(target, data=io.BytesIO(data), proxy=_proxy_for(target)) as response:
+                return response.status
+
+    async def download(self, url: str, limit: int) -> Download:
+        target, headers = URL(url), {"Authorization": f"Bearer {self._token}"}
+        with _network_errors():
+            for _ in range(5):
+                async with self._http.get(
+                    self._file_host(target),
+                    headers=headers,
+                    proxy=_proxy_for(target),
+                    allow_redirects=False,
+                    middlewares=(),
+                ) as response:
+                    if response.status in _REDIRECTS:
+                        target = target.join(URL(response.headers.get("Location", "")))
+                        continue
+                    data = bytearray()
+                    while len(data) <= limit and (chunk := await response.content.read(limit + 1 - len(data))):
+                        data += chunk
+                    return Download(response.status, response.content_type, bytes(data))
+        raise ConnectionLost
+
+    def _file_host(self, url: URL) -> URL:
+        root = self._root
+        same_host = url.host == root.host or (url.host in LOOPBACK and root.host in LOOPBACK)
+        domain = slack_domain(root.host or "")
+        if (same_host and (url.scheme, url.port) == (root.scheme, root.port)) or (
+            domain and url.scheme == "https" and slack_domain(url.host or "") == domain
+        ):
+            return url
+        raise Refused(f"The file is at {one_line(url.host or '?')}, which is not Slack.", "Open its link in a browser.")
+
+    async def close(self) -> None:
+        await self._http.close()

@@ -1,0 +1,42 @@
+"""Every Slack method that we call, with its allowance of calls a minute."""
+
+TIER_2, TIER_3, TIER_4 = 20, 50, 100
+
+READS = {
+    "auth.test": TIER_4,
+    "bots.info": TIER_3,
+    "chat.scheduledMessages.list": TIER_3,
+    "conversations.history": TIER_3,
+    "conversations.info": TIER_3,
+    "conversations.list": TIER_2,
+    "conversations.members": TIER_4,
+    "conversations.replies": TIER_3,
+    "files.info": TIER_4,
+    "pins.list": TIER_2,
+    "search.messages": TIER_2,
+    "usergroups.list": TIER_2,
+    "users.conversations": TIER_3,
+    "users.info": TIER_4,
+    "users.list": TIER_2,
+    "users.lookupByEmail": TIER_3,
+}
+
+WRITES = {
+    "chat.delete": TIER_3,
+    "chat.deleteScheduledMessage": TIER_3,
+    "chat.postMessage": 60,  # About one a second in a channel, with short bursts.
+    "chat.scheduleMessage": TIER_3,
+    "chat.update": TIER_3,
+    "conversations.create": TIER_2,
+    "conversations.invite": TIER_3,
+    "conversations.mark": TIER_3,
+    "conversations.open": TIER_3,
+    "conversations.setTopic": TIER_2,
+    "files.completeUploadExternal": TIER_4,
+    "files.getUploadURLExternal": TIER_4,
+    "pins.add": TIER_2,
+    "pins.remove": TIER_2,
+    "reactions.add": TIER_3,
+    "reactions.remove": TIER_2,
+    "users.profile.set": TIER_3,
+}

@@ -1,0 +1,55 @@
+"""Turns a tool's `channel` and `message` arguments into one place and one message."""
+
+from dataclasses import dataclass
+
+from agy_slack.errors import BadInput
+from agy_slack.models import Conversation, Message, Place
+from agy_slack.resolve.links import Link, parse_message, permalink
+from agy_slack.resolve.names import parse_name
+from agy_slack.safety.targets import check_open
+from agy_slack.workspace.messages import find_message
+from agy_slack.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Target:
+    place: Place
+    conversation: Conversation
+    message: Message
+
+    def link(self, workspace: Workspace) -> str:
+        return link_to(workspace, self.conversation.id, self.message)
+
+
+def link_to(workspace: Workspace, channel: str, message: Message) -> str:
+    return permalink(workspace.me.url, channel, message.at, message.root)
+
+
+async def locate(
+    workspace: Workspace, channel: str | None, message: str | None, *, writing: bool = False
+) -> tuple[Place, Link | None]:
+    """Either argument may be a permalink. Two that disagree are an error, never a choice."""
+    named = parse_message(message) if message else None
+    linked = parse_name(channel).link if channel else None
+    if linked and linked.message and named and named.message not in (linked.message, linked.thread):
+        raise BadInput("channel is a link to one message, and another was named too.", "Give only one of them.")
+    where = channel or (named and named.channel and f"<#{named.channel}>")
+    if not where:
+        raise BadInput("channel is needed.", "Give #channel or @person; only a permalink can stand alone.")
+    place = await workspace.place(where, writing=writing)
+    if named and named.channel and named.channel != (place.conversation and place.conversation.id):
+        raise BadInput(f"That link is to a message outside {place.label}.", "Give the link alone, or correct channel.")
+    if writing:
+        check_open(place)
+    return place, named or (linked if linked and linked.message else None)
+
+
+async def message_in(workspace: Workspace, place: Place, link: Link | None) -> Target:
+    if link is None or link.message is None:
+        raise BadInput("message is needed.", "Give its ts as slack_read prints it, or its permalink.")
+    conversation = workspace.conversation_of(place)
+    return Target(place, conversation, await find_message(workspace.api, conversation.id, link.message, link.thread))
+
+
+async def message_to_change(workspace: Workspace, channel: str | None, message: str | None) -> Target:
+    return await message_in(workspace, *await locate(workspace, channel, message, writing=True))

@@ -1,0 +1,181 @@
+"""Looks at one conversation or thread, and decides which of its messages the user has missed."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from agy_slack.errors import NotFound, Problem, SlackRefusal, Unavailable
+from agy_slack.models import Conversation, Message, micros
+from agy_slack.render.fence import ROOM
+from agy_slack.render.messages import least_size
+from agy_slack.workspace.messages import END_OF_TIME, History, Stretch, fetch_replies, find_message
+from agy_slack.workspace.unreads.plan import Item, Plan, Task, Urgency, mentions
+from agy_slack.workspace.workspace import Workspace
+
+_HISTORY_PAGES = 8
+
+
+@dataclass
+class Outcome:
+    items: list[Item] = field(default_factory=list)
+    resume: int | None = None
+    """Where history goes on, when the backlog is longer than what was fetched."""
+    failure: Problem | None = None
+
+
+class Checker:
+    def __init__(
+        self, workspace: Workspace, plan: Plan, pinged_as: list[str], hits: dict[str, dict[int, Message]]
+    ) -> None:
+        self._workspace, self._plan, self._pinged_as, self._hits = workspace, plan, pinged_as, hits
+        self._me = workspace.me.id
+        self._shown = set(plan.shown)
+
+    async def check(self, task: Task, conversation: Conversation) -> Outcome:
+        outcome = Outcome()
+        try:
+            if await self._workspace.rules.allows(conversation):
+                await (self._thread if task.root else self._conversation)(task, conversation, outcome)
+        except (Unavailable, SlackRefusal) as failure:
+            outcome.failure = failure
+            with suppress(Unavailable, SlackRefusal):
+                outcome.items += await self._from_search(task, conversation, outcome)
+        outcome.items = [item for item in outcome.items if item.key not in self._shown]
+        return outcome
+
+    def _is_news(self, message: Message) -> bool:
+        hidden = message.is_notice or message.raw.get("subtype") == "tombstone"
+        return message.at >= self._plan.since and message.user != self._me and not hidden
+
+    def _urgency(self, conversation: Conversation, message: Message, otherwise: Urgency) -> Urgency:
+        if conversation.is_direct and self._plan.wants(Urgency.DM):
+            return Urgency.DM
+        return Urgency.MENTION if mentions(message, self._pinged_as) else otherwise
+
+    def _answered(self, conversation: Conversation, message: Message, around: Iterable[Message]) -> bool:
+        if message.reacted_by(self._me) or (message.reply_count and self._me in message.raw.get("reply_users", ())):
+            return True
+        later = sorted((other for other in around if other.at > message.at), key=lambda other: other.at)
+        mine = [other for other in later if other.user == self._me]
+        if conversation.is_direct or message.is_reply:
+            return bool(mine)
+        # In a channel, a later post is an answer only if it comes next or names the asker.
+        return any(other is later[0] or mentions(other, [message.user or "?"]) for other in mine)
+
+    def _wanted(
+        self, conversation: Conversation, messages: list[Message], otherwise: Urgency
+    ) -> list[tuple[Urgency, Message]]:
+        ranked = [(self._urgency(conversation, m, otherwise), m) for m in messages if self._is_news(m)]
+        return [
+            (urgency, message)
+            for urgency, message in ranked
+            if urgency != Urgency.UNLIKELY and self._plan.wants(urgency)
+            if self._plan.only != "needs_reply" or not self._answered(conversation, message, messages)
+        ]
+
+    async def _marker(self, conversation: Conversation) -> int | None:
+        """How far the user has read. None when Slack does not say."""
+        if not self._plan.use_markers:
+            return 0
+        if conversation.id not in self._plan.markers:
+            current = await self._workspace.conversations.fetch(conversation.id)
+            self._plan.markers[conversation.id] = current.last_read if current else None
+        return self._plan.markers[conversation.id]
+
+    async def _unread(self, conversation: Conversation, messages: list[Message], *, searched: bool) -> list[Item]:
+        wanted = self._wanted(conversation, messages, Urgency.CHANNEL)
+        marker = await self._marker(conversation) if wanted else 0
+        return [
+            Item(urgency, conversation, message, state_known=marker is not None, from_search=searched)
+            for urgency, message in wanted
+            if message.at > (marker or 0)
+        ]
+
+    async def _dm_is_quiet(self, conversation: Conversation) -> bool:
+        """A DM's info names its newest message, which spares a history call."""
+        plan = self._plan
+        if conversation.kind != "dm" or conversation.id in self._hits or conversation.id in plan.markers:
+            return False
+        if not (current := await self._workspace.conversations.fetch(conversation.id)):
+            return True
+        plan.markers[conversation.id] = current.last_read
+        return current.latest is not None and current.latest < plan.since
+
+    async def _conversation(self, task: Task, conversation: Conversation, outcome: Outcome) -> None:
+        if await self._dm_is_quiet(conversation):
+            return
+        history = History(self._workspace.api, conversation.id, task.resume or END_OF_TIME)
+        messages: list[Message] = []
+        for _ in range(_HISTORY_PAGES):
+            batch = await history.more()
+            messages += batch
+            self._queue_threads(conversation, batch)
+            if task.urgency == Urgency.UNLIKELY and (wanted := self._wanted(conversation, batch, Urgency.CHANNEL)):
+                task.urgency = min(urgency for urgency, _ in wanted)  # Now worth waiting for its read marker.
+            outcome.items = await self._unread(conversation, messages, searched=False)
+            marker = self._plan.markers.get(conversation.id) if self._plan.use_markers else 0
+            done = history.exhausted or history.latest < max(self._plan.since, (marker or 0) + 1)
+            outcome.resume = None if done else history.latest
+            if done or sum(least_size(item.message) for item in outcome.items) > ROOM:
+                break
+        if outcome.resume is not None:
+            behind = [await self._mention(conversation, at) for at in task.mentions if at <= outcome.resume]
+            outcome.items += await self._unread(conversation, list(filter(None, behind)), searched=True)
+
+    async def _mention(self, conversation: Conversation, at: int) -> Message | None:
+        if f"{conversation.id} {at}" in self._shown or at <= (await self._marker(conversation) or 0):
+            return None
+        # A hit has no reactions or replies, so it cannot show whether the user has answered.
+        hit = self._hits.get(conversation.id, {}).get(at) if self._plan.only != "needs_reply" else None
+        with suppress(NotFound):
+            return hit or await find_message(self._workspace.api, conversation.id, at)
+        return None
+
+    def _queue_threads(self, conversation: Conversation, messages: list[Message]) -> None:
+        for parent in messages:
+            read_to = micros(parent.raw.get("last_read")) if self._plan.use_markers else 0
+            repliers = parent.raw.get("reply_users") or []
+            if not parent.replied_since(max(self._plan.since, read_to + 1)) or repliers == [self._me]:
+                continue
+            involved = self._me in (parent.user, *repliers) or parent.raw.get("subscribed")
+            urgency = Urgency.THREAD if involved or mentions(parent, [self._me]) else Urgency.UNLIKELY
+            self._plan.queue_thread(conversation.id, parent.at, Urgency.DM if conversation.is_direct else urgency)
+
+    async def _thread(self, task: Task, conversation: Conversation, outcome: Outcome) -> None:
+        found = await fetch_replies(self._workspace.api, conversation.id, Stretch(task.root, task.resume or 0))
+        parent = found.parent
+        thread = [*([parent] if parent else []), *found.messages]
+        joined_at = (m.at for m in thread if m.user == self._me or mentions(m, [self._me]))
+        following = (task.resume and task.urgency <= Urgency.THREAD) or (parent and parent.raw.get("subscribed"))
+        joined = 0 if following else min(joined_at, default=END_OF_TIME)
+        given = micros(parent.raw.get("last_read")) if parent else 0
+        # Without a marker, the user has at least read up to their own last reply or reaction.
+        marker = given or max((m.at for m in found.messages if m.user == self._me or m.reacted_by(self._me)), default=0)
+        replies = [message for message in found.messages if not message.is_broadcast or message.user == self._me]
+        outcome.items = [
+            Item(urgency, conversation, message, parent, state_known=bool(given) or not self._plan.use_markers)
+            for urgency, message in self._wanted(conversation, replies, Urgency.THREAD)
+            if message.at > marker or not self._plan.use_markers
+            if urgency != Urgency.THREAD or message.at > joined
+        ]
+        if found.failure and found.missing:
+            outcome.resume = found.missing.first if found.messages else None
+            if joined != END_OF_TIME:
+                task.urgency = min(task.urgency, Urgency.THREAD)
+            raise found.failure
+
+    async def _from_search(self, task: Task, conversation: Conversation, outcome: Outcome) -> list[Item]:
+        """When history cannot be had, search's own copy of a message is better than silence."""
+        have = {item.message.at for item in outcome.items}
+        hits = [hit for hit in self._hits.get(conversation.id, {}).values() if hit.at not in have]
+        if task.urgency == Urgency.UNLIKELY or not await self._workspace.rules.allows(conversation):
+            return []
+        if not task.root:
+            return await self._unread(conversation, [hit for hit in hits if not hit.is_reply], searched=True)
+        replies = [hit for hit in hits if hit.is_reply and hit.root == task.root]
+        own_last = max((hit.at for hit in replies if hit.user == self._me and self._plan.use_markers), default=0)
+        return [
+            Item(urgency, conversation, message, state_known=not self._plan.use_markers, from_search=True)
+            for urgency, message in self._wanted(conversation, replies, Urgency.THREAD)
+            if message.at > own_last
+        ]
