@@ -12,6 +12,7 @@ from agy_slack.config.profile import Choices, read_profile
 
 MODE_VARIABLE = "SLACK_MCP_MODE"
 ZONE_VARIABLE = "SLACK_MCP_TZ"
+TOOLS_VARIABLE = "SLACK_MCP_TOOLS"
 UPLOAD_VARIABLE = "SLACK_MCP_UPLOAD_DIRS"
 RULE_VARIABLES: dict[RuleKind, str] = {
     "allow": "SLACK_MCP_ALLOW_CHANNELS",
@@ -47,8 +48,8 @@ def load_settings(
             *(RuleList(kind, entries, RULE_VARIABLES[kind]) for kind, entries in given.rules.items()),
         ),
         zone=given.zone or saved.zone,
-        tools=_read(environ, "SLACK_MCP_TOOLS", values.parse_tools),
-        upload_dirs=_common_folders(saved.upload_dirs, given.upload_dirs),
+        tools=_read(environ, TOOLS_VARIABLE, values.parse_tools),
+        upload_dirs=common_folders(saved.upload_dirs, given.upload_dirs),
         elicit=_read(environ, "SLACK_MCP_ELICIT", values.parse_switch) is not False,
     )
 
@@ -75,7 +76,7 @@ def _read(environ: Mapping[str, str], name: str, parse: Callable[[str, str], T])
     return None if value is None else parse(value, name)
 
 
-def _common_folders(saved: tuple[Path, ...] | None, given: tuple[Path, ...] | None) -> tuple[Path, ...]:
+def common_folders(saved: tuple[Path, ...] | None, given: tuple[Path, ...] | None) -> tuple[Path, ...]:
     if saved is None or given is None:
         return saved or given or ()
     inside_both = (

@@ -5,15 +5,20 @@ say so, where it would otherwise seem signed out or take another token.
 """
 
 import json
+import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from agy_slack.config.files import BOM, FORMAT, check_format, read_text, remove, write_atomically
 from agy_slack.config.paths import secret_path
 from agy_slack.errors import BadConfig
 
 KEYRING = "the OS keyring"
+OUT_OF_REACH = "The OS keyring is locked or out of reach from here"
 _SERVICE = "agy-slack"
+_BUS = "DBUS_SESSION_BUS_ADDRESS"
 
 
 class SecretUnavailable(BadConfig):
@@ -36,6 +41,8 @@ def read_secret(name: str, required: tuple[str, ...], *, fix: str) -> Secret | N
         record = json.loads(text.removeprefix(BOM))
         check_format(record["format"], path)
         in_keyring = record["store"] == "keyring"
+        if in_keyring:
+            _rejoin_bus(record["bus"])
         fields = json.loads(_keyring_value(name, fix)) if in_keyring else record["secret"]
         if not all(isinstance(fields[key], str) for key in required):
             raise damaged
@@ -49,7 +56,9 @@ def store_secret(name: str, fields: dict[str, str], *, use_keyring: bool = True)
     path = secret_path(name)
     was_in_keyring = _is_in_keyring(name)
     in_keyring = use_keyring and _put_in_keyring(name, json.dumps(fields))
-    record = {"store": "keyring"} if in_keyring else {"store": "file", "secret": fields}
+    record = (
+        {"store": "keyring", "bus": os.environ.get(_BUS, "")} if in_keyring else {"store": "file", "secret": fields}
+    )
     write_atomically(path, json.dumps({"format": FORMAT, **record}, indent=2) + "\n", private=True)
     if was_in_keyring and not in_keyring:
         _drop_from_keyring(name)
@@ -73,6 +82,14 @@ def _is_in_keyring(name: str) -> bool:
     return False
 
 
+def _rejoin_bus(address: str) -> None:
+    """Linux's keyring is reached over D-Bus, and some clients drop the variable that says where that is."""
+    socket = re.match(r"unix:path=([^,;]+)", address)
+    with suppress(OSError):
+        if socket and _BUS not in os.environ and Path(socket[1]).stat().st_uid == os.getuid():
+            os.environ[_BUS] = socket[0]
+
+
 # Keyring backends raise their own libraries' exceptions, which share no base class.
 
 
@@ -82,7 +99,7 @@ def _keyring_value(name: str, fix: str) -> str:
     with suppress(Exception):
         if value := keyring.get_password(_SERVICE, name):
             return value
-    raise SecretUnavailable(f"The OS keyring is locked or out of reach from here, or has lost {name}.", fix)
+    raise SecretUnavailable(f"{OUT_OF_REACH}, or has lost {name}.", fix)
 
 
 def _put_in_keyring(name: str, value: str) -> bool:

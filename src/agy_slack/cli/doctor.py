@@ -1,0 +1,60 @@
+"""`doctor`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from agy_slack.cli.checks import json_option, show_checks, show_json
+from agy_slack.cli.options import demo_option, profile_option
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack doctor
+  agy-slack doctor --profile work --json
+  agy-slack doctor --demo"""
+)
+@click.option(
+    "--workspace",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also start the entries in this project's configs, whatever they run.",
+)
+@demo_option
+@profile_option
+@json_option
+def doctor(workspace: Path | None, demo: bool, profile: str | None, as_json: bool) -> None:
+    """Check everything between your AI clients and Slack.
+
+    Covers the token, its scopes, search, the mode and the rules, and starts each client's entry.
+    Every failure comes with its fix, and makes the exit code 1.
+    """
+    import asyncio
+    from dataclasses import asdict
+
+    from agy_slack.config.model import Settings
+    from agy_slack.config.settings import load_settings, select_profile
+    from agy_slack.install.clients import Machine
+    from agy_slack.install.health import client_checks
+    from agy_slack.install.report import passed
+    from agy_slack.models import Check
+    from agy_slack.session import Session
+
+    async def slack_checks() -> list[Check]:
+        async with Session(lambda: load_settings(profile=profile, demo=demo)) as session:
+            return await session.checks()
+
+    selected = Settings(profile=None if demo else select_profile(profile), demo=demo)
+    checks = asyncio.run(slack_checks())
+    if not as_json:
+        show_checks(checks)
+    of_clients = client_checks(selected, Machine(), workspace, slack_works=passed(checks))
+    checks += of_clients
+    if as_json:
+        show_json(passed(checks), {"checks": [asdict(check) for check in checks]})
+    else:
+        show_checks(of_clients)
+    if not passed(checks):
+        sys.exit(1)

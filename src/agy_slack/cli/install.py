@@ -1,0 +1,170 @@
+"""`install` and `uninstall`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from agy_slack.cli.checks import json_option, show_checks, show_json
+from agy_slack.cli.options import demo_option, profile_option
+
+if TYPE_CHECKING:
+    from agy_slack.config.model import Settings
+    from agy_slack.install.clients import Machine
+    from agy_slack.install.report import Report
+
+_client_option = click.option(
+    "--client",
+    "clients",
+    multiple=True,
+    metavar="NAME",
+    help="antigravity, gemini, vscode, claude, claude-desktop, cursor, codex, copilot, windsurf, "
+    "or all for those on this machine. Can be repeated.",
+)
+_workspace_option = click.option(
+    "--workspace",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Use this project's config, not your user config.",
+)
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack install --client gemini --demo
+  agy-slack install --client all --mode readonly --deny '#hr,@ceo'
+  agy-slack install --client claude --profile work
+  agy-slack install --client codex --http"""
+)
+@_client_option
+@_workspace_option
+@click.option("--mode", metavar="MODE", help="readonly, confirm (the default) or write.")
+@click.option("--allow", multiple=True, metavar="LIST", help="Read and write only these, such as '#eng,@maya'.")
+@click.option("--deny", multiple=True, metavar="LIST", help="Never read or write these.")
+@click.option("--write-channels", multiple=True, metavar="LIST", help="Write only to these.")
+@click.option("--upload-dir", multiple=True, metavar="DIR", help="A folder to allow uploads from. Can be repeated.")
+@click.option("--tz", metavar="ZONE", help="Time zone, such as Europe/Berlin. Default: your Slack profile's.")
+@click.option(
+    "--http",
+    "url",
+    is_flag=False,
+    flag_value="",
+    metavar="[URL]",
+    help="Connect to `agy-slack serve --http`. Default URL: http://127.0.0.1:8787/mcp.",
+)
+@demo_option
+@profile_option
+@_dry_run_option
+@json_option
+def install(
+    clients: tuple[str, ...],
+    workspace: Path | None,
+    mode: str | None,
+    allow: tuple[str, ...],
+    deny: tuple[str, ...],
+    write_channels: tuple[str, ...],
+    upload_dir: tuple[str, ...],
+    tz: str | None,
+    url: str | None,
+    demo: bool,
+    profile: str | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Add the server to an AI client, and prove that it starts.
+
+    The mode, rules, zone and upload folders are saved in your profile. A flag replaces its saved value,
+    leaving it out keeps it, and '' clears it.
+    """
+    from agy_slack.cli.login import Terminal
+    from agy_slack.install import installer, targets
+    from agy_slack.install.choices import Flags
+    from agy_slack.install.clients import Machine
+    from agy_slack.install.entry import DEFAULT_URL
+
+    settings, machine = _selected(profile, demo), Machine()
+    attended = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    files, skipped = targets.select(clients or _offer(machine, attended), machine, workspace, http=url is not None)
+    flags = Flags(mode, {"allow": allow, "deny": deny, "write": write_channels}, tz, upload_dir)
+    request = installer.Request(settings, files, flags, DEFAULT_URL if url == "" else url, dry_run)
+    report = installer.install(request, Terminal() if attended else None)
+    report.checks += skipped
+    _finish(report, as_json)
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack uninstall
+  agy-slack uninstall --client gemini --demo
+  agy-slack uninstall --client claude --workspace . --profile work"""
+)
+@_client_option
+@_workspace_option
+@demo_option
+@profile_option
+@_dry_run_option
+@json_option
+def uninstall(
+    clients: tuple[str, ...], workspace: Path | None, demo: bool, profile: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Take the server out of your AI clients.
+
+    Without --client, out of every client that has it. The demo's entry goes too. Your token and settings stay.
+    """
+    from agy_slack.install import installer, targets
+    from agy_slack.install.clients import CLIENTS, Machine
+
+    if clients and clients != (targets.ALL,):
+        files, _ = targets.select(clients, Machine(), workspace)
+    else:
+        files = targets.config_files(CLIENTS, Machine(), workspace)
+    _finish(installer.uninstall(_selected(profile, demo), files, dry_run=dry_run), as_json)
+
+
+def _selected(profile: str | None, demo: bool) -> "Settings":
+    from agy_slack.config.model import Settings
+    from agy_slack.config.settings import select_profile
+
+    if demo and profile is not None:
+        raise click.UsageError("The demo has no profile. Use --demo or --profile, not both.")
+    return Settings(profile=None if demo else select_profile(profile), demo=demo)
+
+
+def _offer(machine: "Machine", attended: bool) -> list[str]:
+    from agy_slack.errors import BadInput
+    from agy_slack.install.clients import CLIENTS
+    from agy_slack.install.targets import found_clients
+
+    found = ", ".join(found_clients(machine))
+    summary = f"Found on this machine: {found}." if found else "Found no client on this machine."
+    if not attended:
+        fix = (
+            "Name one with --client, or use --client all."
+            if found
+            else f"Name one with --client: {', '.join(CLIENTS)}."
+        )
+        raise BadInput(summary, fix)
+    click.echo(summary if found else f"{summary} The choices are {', '.join(CLIENTS)}.")
+    return [click.prompt("Install into", default="all" if found else None)]
+
+
+def _finish(report: "Report", as_json: bool) -> None:
+    from dataclasses import asdict
+
+    from agy_slack.install.report import passed
+
+    if as_json:
+        show_json(passed(report.checks), asdict(report))
+    else:
+        for file in report.files:
+            if file.diff:
+                click.echo(file.diff + "\n")
+        show_checks(report.checks)
+        if report.next_steps:
+            click.echo("\nNext:\n" + "\n".join(f"  {step}" for step in report.next_steps))
+    if not passed(report.checks):
+        sys.exit(1)

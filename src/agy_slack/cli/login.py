@@ -1,0 +1,146 @@
+"""`login` and `logout`."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from agy_slack.cli.checks import show_checks
+from agy_slack.cli.options import profile_option
+
+if TYPE_CHECKING:
+    from agy_slack.config.model import Settings
+
+_STEPS = """\
+Make a Slack app of your own. It takes about a minute.
+
+  1. Open this link, pick your workspace, and choose Create:
+
+{link}
+
+  2. Choose Install App, then Install to Workspace. An admin may have to approve it.
+  3. Copy the User OAuth Token, which starts with xoxp-.
+"""
+_LONGEST_INPUT = 4096
+
+
+class Terminal:
+    """The person, for an `install` that has one to ask."""
+
+    def log_in(self, settings: "Settings") -> None:
+        from agy_slack.config.settings import load_settings
+
+        readonly = load_settings(profile=settings.profile).mode == "readonly"
+        if token := _ask_for_token(readonly, "Token (hidden; Enter to sign in later)"):
+            _store(settings, token, use_keyring=True)
+
+    def may_replace(self, stored: str, offered: str) -> bool:
+        return click.confirm(f"The stored token is for {stored}. Replace it with your shell's, for {offered}?")
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack login
+  agy-slack login --readonly --profile client
+  agy-slack login < token.txt"""
+)
+@click.option("--readonly", is_flag=True, help="Make an app that Slack itself allows only to read.")
+@click.option("--no-keyring", is_flag=True, help="Keep the token in a private file, not in the OS keyring.")
+@profile_option
+def login(readonly: bool, no_keyring: bool, profile: str | None) -> None:
+    """Sign in to Slack with a token from your own Slack app.
+
+    Opens Slack's create-app page with everything filled in, takes the token at a hidden prompt or on stdin,
+    checks it with Slack and stores it.
+    """
+    from agy_slack.config.settings import load_settings
+    from agy_slack.errors import BadInput
+    from agy_slack.install.manifest import create_app_link
+
+    settings = load_settings(profile=profile)
+    if sys.stdin.isatty():
+        token = _ask_for_token(readonly, "Token (hidden)")
+    elif not (token := sys.stdin.buffer.read(_LONGEST_INPUT).decode("utf-8-sig", "replace").strip()):
+        click.echo(_STEPS.format(link=create_app_link(readonly=readonly)))
+    if not token:
+        raise BadInput("No token was given.", f"Run `{settings.command('login')}` in a terminal, or pipe the token in.")
+    _store(settings, token, use_keyring=not no_keyring)
+    click.echo(f"\nNext: `{settings.command('install')}` adds it to an AI client, if you have not yet.")
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack logout
+  agy-slack logout --profile client"""
+)
+@profile_option
+def logout(profile: str | None) -> None:
+    """Forget the stored token, the HTTP key and the cached names."""
+    import shutil
+
+    from agy_slack.config import credentials
+    from agy_slack.config.model import Settings
+    from agy_slack.config.paths import cache_dir
+    from agy_slack.config.settings import select_profile
+
+    settings = Settings(profile=select_profile(profile))
+    if credentials.remove_token(settings):
+        click.echo("Signed out. To revoke the token too, delete your app at https://api.slack.com/apps.")
+    else:
+        click.echo("No token was stored.")
+    if credentials.remove_http_key(settings):
+        click.echo(f"The HTTP key is gone. HTTP clients need `{settings.command('install --http')}` again.")
+    shutil.rmtree(cache_dir(settings.profile), ignore_errors=True)
+    for name in _shell_tokens(settings):
+        click.echo(f"{name} is still set in this shell, and will be used.")
+
+
+def _ask_for_token(readonly: bool, prompt: str) -> str:
+    from agy_slack.install.manifest import create_app_link
+
+    link = create_app_link(readonly=readonly)
+    click.echo(_STEPS.format(link=link))
+    # Without a desktop, a text browser would take over the terminal.
+    if sys.platform in ("darwin", "win32") or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        click.launch(link)
+    return str(click.prompt(prompt, hide_input=True, default="", show_default=False)).strip()
+
+
+def _store(settings: "Settings", token: str, *, use_keyring: bool) -> None:
+    from contextlib import suppress
+
+    from agy_slack.config import credentials
+    from agy_slack.errors import BadConfig, NotSignedIn
+    from agy_slack.install import signin
+    from agy_slack.models import Check
+
+    credential = credentials.parse_credential(token, "That", credentials.api_root(os.environ))
+    try:
+        verified = signin.verify(settings, credential)
+    except NotSignedIn:
+        fix = "Copy the whole User OAuth Token from your app's OAuth & Permissions page, and try again."
+        raise NotSignedIn("Slack does not accept that token, so it was not stored.", fix) from None
+    replaced = ""
+    with suppress(BadConfig):
+        if (old := credentials.stored_token(settings)) and old.identity != verified.token.identity:
+            replaced = f" It replaces the one for {old.label}."
+    where = credentials.store_token(settings, verified.token, use_keyring=use_keyring)
+
+    checks = [Check("Token", "ok", f"Signed in as {verified.token.label}. The token is in {where}.{replaced}")]
+    if verified.me.is_bot:
+        what = "This is a bot token: it cannot search, and sees only the channels that the bot is in."
+        checks.append(Check("Token", "warn", what, "To act as yourself, use the User OAuth Token (xoxp-)."))
+    if credentials.USER_VARIABLE in _shell_tokens(settings):
+        what = f"{credentials.USER_VARIABLE} is set in this shell, and comes before the stored token."
+        checks.append(Check("Token", "warn", what, "Unset it."))
+    show_checks([*checks, *signin.pin_rules(settings, credential)])
+
+
+def _shell_tokens(settings: "Settings") -> list[str]:
+    from agy_slack.config.credentials import BOT_VARIABLE, USER_VARIABLE
+    from agy_slack.config.values import variable
+
+    return [] if settings.profile else [name for name in (USER_VARIABLE, BOT_VARIABLE) if variable(os.environ, name)]

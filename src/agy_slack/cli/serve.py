@@ -1,0 +1,74 @@
+"""`serve`."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from agy_slack.cli.options import demo_option, profile_option
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from agy_slack.config.model import Settings
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack serve
+  agy-slack serve --demo --http
+  agy-slack serve --http --port 9000 --profile work"""
+)
+@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, not stdio.")
+@click.option("--host", metavar="HOST", help="The loopback address for --http. Default: 127.0.0.1.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="PORT", help="Default: 8787. 0 takes a free one.")
+@demo_option
+@profile_option
+def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: str | None) -> None:
+    """Run the MCP server.
+
+    On stdio a client starts it for you: see `agy-slack install`. Over HTTP it needs a bearer key, except in the demo.
+    """
+    if not http and (host is not None or port is not None):
+        raise click.UsageError("--host and --port need --http.")
+    with _importing():
+        from agy_slack.config.settings import load_settings
+        from agy_slack.server.stdio import serve_stdio
+        from agy_slack.session import Session
+
+    load = partial(load_settings, profile=profile, demo=demo)
+    if http:
+        _serve_http(load, host, port)
+    else:
+        serve_stdio(Session(load))
+
+
+def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | None) -> None:
+    from agy_slack.config.credentials import ensure_http_key
+    from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL, command_line
+    from agy_slack.server.http import listen, serve_http, url_of
+    from agy_slack.session import Session
+
+    settings = load()
+    with listen(host or DEFAULT_HOST, DEFAULT_PORT if port is None else port) as listener:
+        key = None if settings.demo else ensure_http_key(settings)
+        url = url_of(listener)
+        address = () if url == DEFAULT_URL else (f"'{url}'" if "[" in url else url,)
+        click.echo(f"Serving {'the demo ' if settings.demo else ''}at {url}", err=True)
+        click.echo(f"Connect a client with: {command_line(settings, 'install', '--http', *address)}", err=True)
+        serve_http(Session(load), listener, key)
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """What the imports make lives until the end, so scanning it for garbage only slows start and exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

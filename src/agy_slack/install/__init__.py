@@ -1,0 +1,1 @@
+"""Puts the server into AI clients' configs, and proves that it starts from there."""

@@ -1,0 +1,96 @@
+"""The settings given to `install`, as flags or variables, and how they change the saved ones."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from agy_slack.config import settings, values
+from agy_slack.config.model import RuleEntry, RuleKind
+from agy_slack.config.profile import Choices
+from agy_slack.errors import BadInput
+from agy_slack.models import Check
+from agy_slack.resolve.names import fold
+
+RULE_FLAGS: dict[RuleKind, str] = {"allow": "--allow", "deny": "--deny", "write": "--write-channels"}
+
+
+@dataclass(frozen=True)
+class Flags:
+    """As typed. None or no items keeps the saved value, and an empty text clears it."""
+
+    mode: str | None = None
+    rules: Mapping[RuleKind, tuple[str, ...]] = field(default_factory=dict)
+    zone: str | None = None
+    upload_dirs: tuple[str, ...] = ()
+
+    def as_variables(self) -> dict[str, str]:
+        """For the demo's entry, which has no profile to save them in."""
+        chosen = self.applied_to(Choices())
+        variables = {
+            settings.MODE_VARIABLE: None if self.mode is None else chosen.mode or "",
+            settings.ZONE_VARIABLE: None if self.zone is None else str(chosen.zone or ""),
+            settings.UPLOAD_VARIABLE: ",".join(map(str, chosen.upload_dirs or ())) if self.upload_dirs else None,
+        }
+        for kind, typed in self.rules.items():
+            if typed:
+                variables[settings.RULE_VARIABLES[kind]] = ",".join(e.name for e in chosen.rules.get(kind, ()))
+        return {name: value for name, value in variables.items() if value is not None}
+
+    def applied_to(self, saved: Choices) -> Choices:
+        mode, zone, folders, rules = saved.mode, saved.zone, saved.upload_dirs, dict(saved.rules)
+        if self.mode is not None:
+            mode = values.parse_mode(self.mode, "--mode") if values.tidy(self.mode) else None
+        if self.zone is not None:
+            zone = values.parse_zone(self.zone, "--tz") if values.tidy(self.zone) else None
+        if self.upload_dirs:
+            folders = tuple(dict.fromkeys(_folder(text) for text in self.upload_dirs if values.tidy(text))) or None
+        for kind, typed in self.rules.items():
+            if text := ",".join(filter(values.tidy, typed)):
+                rules[kind] = _keeping_ids(values.parse_rules(text, RULE_FLAGS[kind]), rules.get(kind, ()))
+            elif typed:
+                rules.pop(kind, None)
+        return Choices(mode, rules, zone, folders)
+
+
+def choose(saved: Choices, flags: Flags, environ: Mapping[str, str]) -> tuple[Choices, list[Check]]:
+    """A variable may be a leftover in the shell, so it can tighten what is saved. Only a flag can loosen it."""
+    given, chosen, ignored = settings.read_environment(environ), saved, []
+    if given.mode and saved.mode and values.MODES.index(given.mode) > values.MODES.index(saved.mode):
+        ignored += [(settings.MODE_VARIABLE, "--mode")] if flags.mode is None else []
+    else:
+        chosen = replace(chosen, mode=given.mode or saved.mode)
+
+    if not set(given.upload_dirs or ()) <= set(settings.common_folders(saved.upload_dirs, given.upload_dirs)):
+        ignored += [] if flags.upload_dirs else [(settings.UPLOAD_VARIABLE, "--upload-dir")]
+    else:
+        chosen = replace(chosen, upload_dirs=given.upload_dirs or saved.upload_dirs)
+
+    rules = dict(saved.rules)
+    for kind, entries in given.rules.items():
+        old = saved.rules.get(kind)
+        new = _keeping_ids(entries, old or ())
+        if kind == "deny":
+            rules[kind] = tuple(dict.fromkeys((*(old or ()), *new)))
+        elif old is None or set(new) <= set(old):
+            rules[kind] = new
+        elif not flags.rules.get(kind):
+            ignored.append((settings.RULE_VARIABLES[kind], RULE_FLAGS[kind]))
+
+    notes = [
+        Check("Settings", "warn", f"{name} allows more than the saved setting, which stays.", f"{flag} replaces it.")
+        for name, flag in ignored
+    ]
+    return flags.applied_to(replace(chosen, rules=rules, zone=given.zone or saved.zone)), notes
+
+
+def _keeping_ids(entries: tuple[RuleEntry, ...], saved: tuple[RuleEntry, ...]) -> tuple[RuleEntry, ...]:
+    known = {fold(entry.name): entry for entry in saved}
+    return tuple(dict.fromkeys(known.get(fold(entry.name), entry) for entry in entries))
+
+
+def _folder(text: str) -> Path:
+    folder = values.parse_folder(os.path.abspath(os.path.expanduser(text)), "--upload-dir")  # noqa: PTH100, PTH111
+    if not folder.is_dir():
+        raise BadInput(f"--upload-dir: {folder} is not a folder.", "Create it first. Repeat the flag for several.")
+    return folder

@@ -1,0 +1,215 @@
+"""`install` and `uninstall`, from start to finish. They print nothing."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from filelock import FileLock
+
+from agy_slack.config import credentials, files, values, vault
+from agy_slack.config.model import Settings
+from agy_slack.config.paths import config_dir, profile_path
+from agy_slack.config.profile import as_table, profile_text, read_profile
+from agy_slack.errors import BadInput, Problem
+from agy_slack.install import command, signin
+from agy_slack.install.choices import Flags, choose
+from agy_slack.install.config_file import Change, ConfigFile
+from agy_slack.install.entry import DEFAULT_URL, DEMO_SERVER, Http, Launch, Stdio, selection_flags, server_name
+from agy_slack.install.proving import Prover
+from agy_slack.install.report import FileReport, Report
+from agy_slack.models import Check
+
+
+class Person(Protocol):
+    """Whoever is at the terminal."""
+
+    def log_in(self, settings: Settings) -> None: ...
+
+    def may_replace(self, stored: str, offered: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Request:
+    settings: Settings
+    targets: list[ConfigFile]
+    flags: Flags = field(default_factory=Flags)
+    url: str | None = None
+    dry_run: bool = False
+
+
+def install(request: Request, person: Person | None) -> Report:
+    settings, report = request.settings, Report(server_name(request.settings), request.dry_run)
+    # Everything that can be refused is, before anything is written.
+    program = command.lasting_command()
+    launch = _launch(request, program, key="unmade")
+    profile_change = None if settings.demo else _plan_profile(request, report)
+    if not settings.demo:
+        credentials.environment_credential(os.environ)
+    targets = [file for file in request.targets if _can_take(file, launch, report)]
+    if not targets:
+        return report
+
+    if command.is_throwaway():
+        source = "the same source" if request.dry_run else command.install_lasting_copy()
+        done = "Would install" if request.dry_run else "Installed"
+        detail = f"uvx's copy is temporary. {done} a lasting one from {source} with `uv tool install`."
+        report.checks.append(Check("Command", "ok", detail))
+    if profile_change:
+        _save_profile(profile_change, report)
+    slack_works = settings.demo or request.dry_run or _sign_in(settings, person, report)
+    if request.url and not settings.demo:
+        with _one_at_a_time(request.dry_run):
+            key = (credentials.find_http_key if request.dry_run else credentials.ensure_http_key)(settings)
+        launch = _launch(request, program, key or "unmade")
+
+    written = [file for file in targets if _edit(file, lambda file: file.plan_install(report.server, launch), report)]
+    if not request.dry_run and written:
+        _prove(written, settings, program, slack_works, report)
+    return report
+
+
+def uninstall(settings: Settings, targets: list[ConfigFile], *, dry_run: bool) -> Report:
+    report = Report(server_name(settings), dry_run)
+    for file in targets:
+        _edit(file, lambda file: file.plan_uninstall(report.server), report, removing=True)
+    if not report.checks:
+        report.checks.append(Check("Clients", "ok", f"{report.server} was not installed there. Nothing changed."))
+    elif not settings.demo and not dry_run:
+        report.next_steps.append(f"Settings and any token are kept. `{settings.command('logout')}` removes the token.")
+    return report
+
+
+def _launch(request: Request, program: tuple[str, ...], key: str) -> Launch:
+    settings = request.settings
+    variables = request.flags.as_variables() if settings.demo else {}
+    if request.url is None:
+        return Stdio(program[0], (*program[1:], "serve", *selection_flags(settings)), variables)
+    url = values.parse_url(values.tidy(request.url), "--http", example=DEFAULT_URL)
+    if variables:
+        raise BadInput("The demo has no profile for settings.", f"Set {', '.join(variables)} for `serve` instead.")
+    if settings.demo:
+        return Http(url)
+    if not all(file.user_level for file in request.targets):
+        what = "--http needs the bearer key in the config, and a project's config may be shared or committed."
+        raise BadInput(what, "Leave out --workspace, or leave out --http.")
+    return Http(url, {"Authorization": f"Bearer {key}"})
+
+
+def _can_take(file: ConfigFile, launch: Launch, report: Report) -> bool:
+    try:
+        file.plan_install(report.server, launch)
+    except Problem as problem:
+        report.checks.append(Check(file.client.title, "fail", problem.what, problem.fix))
+        return False
+    return True
+
+
+def _plan_profile(request: Request, report: Report) -> Change | None:
+    path = profile_path(request.settings.profile)
+    saved = read_profile(path)
+    chosen, notes = choose(saved, request.flags, os.environ)
+    report.checks += notes
+    if as_table(chosen) == as_table(saved):
+        return None
+    return Change(path, files.read_text(path), profile_text(path, chosen))
+
+
+def _save_profile(change: Change, report: Report) -> None:
+    if not report.dry_run:
+        files.write_atomically(change.path, change.after or "", private=True)
+    report.files.append(FileReport(str(change.path), None, True, diff=change.diff() if report.dry_run else None))
+    report.checks.append(Check("Settings", "ok", f"{'Would save' if report.dry_run else 'Saved'} in {change.path}."))
+
+
+def _sign_in(settings: Settings, person: Person | None, report: Report) -> bool:
+    """Returns whether the server should now be able to use Slack."""
+    may_replace = person.may_replace if person else lambda stored, offered: False
+    report.checks += signin.adopt_environment_token(settings, os.environ, may_replace)
+    try:
+        if person and not credentials.stored_token(settings):
+            person.log_in(settings)
+        stored = credentials.stored_token(settings)
+        if stored:
+            signin.verify(settings, stored.credential)
+            report.checks += signin.pin_rules(settings, stored.credential)
+            return True
+    except Problem as problem:
+        report.checks.append(Check("Slack", "warn", problem.what, problem.fix))
+        return False
+    report.next_steps.append(f"Sign in to Slack: run `{settings.command('login')}` in a terminal.")
+    return False
+
+
+def _edit(file: ConfigFile, plan: Callable[[ConfigFile], Change], report: Report, *, removing: bool = False) -> bool:
+    title, path = file.client.title, str(file.path)
+    try:
+        with _one_at_a_time(report.dry_run):
+            change, had = plan(file), file.entries()
+            if change and not report.dry_run:
+                file.apply(change)
+    except Problem as problem:
+        report.checks.append(Check(title, "fail", problem.what, problem.fix))
+        return False
+    if removing and not change:
+        return True
+    backup = str(file.backup) if change and change.before is not None and not report.dry_run else None
+    diff = change.diff() if report.dry_run else None
+    report.files.append(FileReport(path, file.client.name, bool(change), backup, diff))
+
+    if removing:
+        names = " and ".join(name for name in had if name in (report.server, DEMO_SERVER))
+        detail = f"{'Would remove' if report.dry_run else 'Removed'} {names} from {path}."
+    elif change:
+        instead = f", in place of {DEMO_SERVER}" if DEMO_SERVER in had and report.server != DEMO_SERVER else ""
+        detail = f"{'Would write' if report.dry_run else 'Wrote'} {report.server} to {path}{instead}."
+    else:
+        detail = f"{report.server} is already in {path}."
+    report.checks.append(Check(title, "ok", detail + (f" Backup: {backup}" if backup else "")))
+    return True
+
+
+def _prove(
+    written: list[ConfigFile], settings: Settings, program: tuple[str, ...], slack_works: bool, report: Report
+) -> None:
+    def attempt() -> tuple[Prover, list[Check]]:
+        prover = Prover(settings, slack_works=slack_works, stand_in=program)
+        return prover, [check for file in written for check in prover.check(file, entries[file.path])]
+
+    entries = {file.path: file.entries().get(report.server, {}) for file in written}
+    prover, checks = attempt()
+    if prover.keyring_is_out_of_reach() and (moved := _move_token_to_file(settings)):
+        report.checks.append(
+            Check("Token", "ok", f"The server cannot reach {vault.KEYRING}, so it is kept in {moved}.")
+        )
+        prover, checks = attempt()
+    report.checks += checks
+
+    for file in written:
+        holds_key = "Authorization" in entries[file.path].get(file.client.headers_key, ())
+        if holds_key and os.name == "posix" and file.path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
+            what = f"{file.path} now holds the bearer key, and other users of this machine may read it."
+            report.checks.append(Check(file.client.title, "warn", what, "Make it private with `chmod 600`."))
+    if prover.needs_serving:
+        report.next_steps.append(f"Start the server and keep it running: `{prover.needs_serving}`.")
+    report.next_steps += [f"{file.client.title}: {file.client.next_step}" for file in written]
+
+
+def _move_token_to_file(settings: Settings) -> str | None:
+    with suppress(vault.SecretUnavailable):
+        if stored := credentials.stored_token(settings):
+            return credentials.store_token(settings, stored, use_keyring=False)
+    return None
+
+
+@contextmanager
+def _one_at_a_time(dry_run: bool) -> Iterator[None]:
+    """Two installs at once would each drop the other's entry."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # With a read-only home, the write itself gives the better error.
+            if not dry_run:
+                config_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+                stack.enter_context(FileLock(config_dir() / "install.lock", timeout=30))
+        yield

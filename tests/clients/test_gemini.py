@@ -1,0 +1,72 @@
+"""The real Gemini CLI, with scripted replies in place of a model. It exits 0 even when a server fails."""
+
+import json
+
+import pytest
+
+from tests.clients.programs import MORNING, TOOLS, gemini_model, gemini_reply, installed, tool_call
+
+pytestmark = pytest.mark.clients
+
+QUIET = {
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+}
+HEADLESS = ("-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-o", "stream-json", "-p")
+
+
+@pytest.fixture(params=["oldest", "newest"])
+def gemini(request, user):
+    user.write(".gemini/settings.json", "// Mine.\n" + json.dumps(QUIET, indent=2))
+    user.env |= {"GEMINI_API_KEY": "dummy", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    project = user.write("project/README", "").parent
+    script = TOOLS / "node_modules" / f"gemini-{request.param}" / "bundle" / "gemini.js"
+    return lambda *words, **options: user.shell(TOOLS / "node/bin/node", script, *words, cwd=project, **options)
+
+
+def results_of(gemini, user, *calls):
+    parts = [*(tool_call(f"mcp_agy-slack_{tool}", arguments) for tool, arguments in calls), {"text": "Done"}]
+    lines = (json.dumps({"method": "generateContentStream", "response": [gemini_reply(part)]}) for part in parts)
+    output = gemini("--fake-responses", user.write("replies.jsonl", "\n".join(lines)), *HEADLESS, "hi")
+    events = [json.loads(line) for line in output.splitlines() if line.startswith('{"type":"tool_result"')]
+    assert [event["status"] for event in events] == ["success"] * len(calls), output
+    return [event["output"] for event in events]
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_it_reads_the_morning(gemini, user, loopback, transport):
+    with installed(user, "gemini", transport, loopback) as said:
+        (read,) = results_of(gemini, user, ("slack_read", {"channel": "#eng", "since": "24h"}))
+    assert said in read
+
+
+def test_it_reads_the_demos_morning_and_lists_the_server(gemini, user):
+    user.run("install", "--client", "gemini", "--demo")
+    assert "Connected" in gemini("mcp", "list")
+    with gemini_model(tool_call("mcp_agy-slack-demo_slack_read", MORNING)) as (env, requests):
+        gemini(*HEADLESS, "Catch me up on #eng from this morning", env=env)
+    assert "Compass" in requests[-1] and "Compass" not in requests[0]
+
+
+def test_it_previews_then_confirms_and_the_message_is_posted_once(gemini, user, loopback):
+    send = {"channel": "#eng", "text": "Shipped, thanks @maya"}
+    confirm = ("slack_send", send | {"confirm": True})
+    with installed(user, "gemini", "stdio", loopback):
+        preview, _, repeat = results_of(gemini, user, ("slack_send", send), confirm, confirm)
+    assert "confirm=true" in preview and "already" in repeat.lower()
+    assert [call.method for call in loopback.fake.writes] == ["chat.postMessage"]
+    assert "Shipped, thanks <@U0MAYA>" in json.dumps(loopback.fake.messages("C0ENG")[-1])
+
+
+@pytest.mark.usefixtures("_with_uv")
+def test_the_extension_installs_and_runs_catchup(gemini, user, loopback, checkout):
+    assert "successfully" in gemini("extensions", "install", checkout, "--consent", "--skip-settings")
+    gemini("extensions", "config", "agy-slack", "SLACK_USER_TOKEN", stdin=loopback.token + "\n")
+    with gemini_model(tool_call("mcp_agy-slack_slack_read", {"channel": "#eng"})) as (env, requests):
+        gemini(*HEADLESS, "/slack:catchup #eng", env=env | loopback.root)
+    assert "Catch me up on Slack" in requests[0] and "since): #eng" in requests[0]
+    assert "tools act as the user in their own Slack" in requests[0]
+    assert "Compass" in requests[-1] and "Compass" not in requests[0]
+    assert "ok    Gemini extension" in user.run("doctor", env=loopback.shell_with())

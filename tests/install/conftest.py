@@ -1,0 +1,3 @@
+from tests.install.support import loopback, user
+
+__all__ = ["loopback", "user"]
