@@ -13,13 +13,14 @@ MASS_PINGS = ("here", "channel", "everyone")
 
 # Indented text counts as prose: if Slack disagrees about what is code, a ping must not hide there.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable("code").enable("strikethrough")
+_URL = re.compile(r"(?:\b\w{2,20}://|\bwww\.|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++/)[^\s<>]*[^\s<>.,;:!?)\]*_`]")
 _CANDIDATE = re.compile(
     r"<(?:[@#!][^<>\s|]+|(?:https?|mailto):[^<>\s|]+(?=\|))(?:\|[^<>\n]*)?>"
-    r"|(?P<url>(?:\w{2,20}://|www\.)[^\s<>)\]]+|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++/[^\s<>)\]]*)"
+    rf"|(?P<url>{_URL.pattern})"
     r"|(?<![^\W_])(?<![\\&@#])(?:@[^\W_](?:[\w.'’+-]|@(?=\w))*+(?!/\w)|#[^\W_][\w-]*+)"
 )
 _MARKED = re.compile("\ue000([0-9]+)\ue001")
-_BARE_MASS_PING = re.compile(r"(?<![^\W_])(?<!/)@(here|channel|everyone)(?![^\W_]|[.-][^\W_]|_+[^\W_])", re.IGNORECASE)
+_BARE_MASS_PING = re.compile(r"(?<![^\W_])@(here|channel|everyone)(?![^\W_]|[.-][^\W_]|_+[^\W_])", re.IGNORECASE)
 _MASS_TOKEN = re.compile(r"<\s*!\s*(here|channel|everyone|group)\b", re.IGNORECASE)
 _PING_TOKEN = re.compile(r"<(?:@|!subteam\^)([A-Z0-9]+)[|>]")
 
@@ -74,7 +75,7 @@ def _undisguised(text: str) -> str:
 
 def mass_pings(markdown: str) -> list[str]:
     """In any spelling. Slack's own token counts even in code, where it is unknown whether Slack fires it."""
-    prose = _undisguised("\n".join(_prose(markdown, labels=True)))
+    prose = _URL.sub(" ", _undisguised("\n".join(_prose(markdown, labels=True))))
     found = _BARE_MASS_PING.findall(prose) + _MASS_TOKEN.findall(f"{_undisguised(markdown)} {prose}")
     return sorted({f"@{name.lower()}" for name in found})
 
@@ -89,9 +90,7 @@ def urls(markdown: str) -> list[str]:
         if node.type in ("link", "image"):
             found.append(str(node.attrs.get("href") or node.attrs.get("src")))
         elif node.type in ("text", "code_inline", "fence"):
-            found += re.findall(
-                r"(?:\w{2,20}://|www\.|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++/)[^\s<>]*[^\s<>.,;:!?]", node.content
-            )
+            found += _URL.findall(node.content)
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -9,6 +9,7 @@ from mcp.server import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
+from agy_slack.render.fence import is_marker
 from agy_slack.safety.gate import Answer
 
 PATIENCE_SECONDS = 50
@@ -30,7 +31,8 @@ def can_ask(context: ServerRequestContext[Any]) -> bool:
 
 
 def _message(preview: str) -> str:
-    return f"{preview}\n\nAccept to do this now."
+    for_a_person = "\n".join(line for line in preview.split("\n") if not is_marker(line))
+    return f"{for_a_person}\n\nAccept to do this now."
 
 
 def question_result(question_id: str, preview: str) -> types.InputRequiredResult:

@@ -92,7 +92,7 @@ async def join(task: "asyncio.Future[T]") -> T:
 class Recent:
     """Remembers the answers to slow questions for a while. Callers who ask at once share one fetch."""
 
-    def __init__(self, seconds: float, size: int = 2000) -> None:
+    def __init__(self, seconds: float, size: int = 1000) -> None:
         self._seconds, self._size = seconds, size
         self._answers: dict[object, tuple[float, asyncio.Future[Any]]] = {}
 

@@ -21,12 +21,21 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=5)
 
 
-def _proxy_for(url: URL) -> str | None:
+def proxy_for(url: URL) -> str | None:
     """slack-sdk's async client ignores NO_PROXY, so the choice is made here."""
     if url.host in LOOPBACK or proxy_bypass(url.host or ""):
         return None
     proxy = getproxies().get("https")
     return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+def is_file_host(root: URL, url: URL) -> bool:
+    """The API root's own origin, or HTTPS within the same Slack domain."""
+    same_host = url.host == root.host or (url.host in LOOPBACK and root.host in LOOPBACK)
+    if same_host and (url.scheme, url.port) == (root.scheme, root.port):
+        return True
+    domain = slack_domain(root.host or "")
+    return domain is not None and url.scheme == "https" and slack_domain(url.host or "") == domain
 
 
 async def _refuse_redirects(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -59,7 +68,7 @@ class LiveTransport:
         )
         silent = logging.Logger("slack_sdk", logging.CRITICAL)  # Its debug log holds message text.
         self._client = AsyncWebClient(token, api_url, session=self._http, retry_handlers=[], logger=silent)
-        self._client.proxy = _proxy_for(self._root)
+        self._client.proxy = proxy_for(self._root)
 
     async def call(self, method: str, params: Mapping[str, str]) -> Reply:
         with _network_errors():
@@ -77,7 +86,7 @@ class LiveTransport:
     async def upload(self, url: str, data: bytes) -> int:
         target = self._file_host(URL(url))
         with _network_errors():
-            async with self._http.post(target, data=io.BytesIO(data), proxy=_proxy_for(target)) as response:
+            async with self._http.post(target, data=io.BytesIO(data), proxy=proxy_for(target)) as response:
                 return response.status
 
     async def download(self, url: str, limit: int) -> Download:
@@ -87,7 +96,7 @@ class LiveTransport:
                 async with self._http.get(
                     self._file_host(target),
                     headers=headers,
-                    proxy=_proxy_for(target),
+                    proxy=proxy_for(target),
                     allow_redirects=False,
                     middlewares=(),
                 ) as response:
@@ -101,14 +110,9 @@ class LiveTransport:
         raise ConnectionLost
 
     def _file_host(self, url: URL) -> URL:
-        root = self._root
-        same_host = url.host == root.host or (url.host in LOOPBACK and root.host in LOOPBACK)
-        domain = slack_domain(root.host or "")
-        if (same_host and (url.scheme, url.port) == (root.scheme, root.port)) or (
-            domain and url.scheme == "https" and slack_domain(url.host or "") == domain
-        ):
-            return url
-        raise Refused(f"The file is at {one_line(url.host or '?')}, which is not Slack.", "Open its link in a browser.")
+        if not is_file_host(self._root, url):
+            raise Refused(f"The file is at {one_line(url.host or '?')}, which is not Slack.", "Open its link instead.")
+        return url
 
     async def close(self) -> None:
         await self._http.close()

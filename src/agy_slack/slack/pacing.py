@@ -14,6 +14,7 @@ _REFILL_MARGIN = 0.97
 class Throttled(Unavailable):
     def __init__(self, method: str, seconds: float) -> None:
         super().__init__(f"Slack's rate limit for {method} is used up.", f"Try again in {math.ceil(seconds)} s.")
+        self.seconds = seconds
 
 
 class Pacer:

@@ -56,13 +56,13 @@ async def compose(
     text = clean(text).strip("\n").rstrip()
     if not text.strip():
         raise BadInput("The text is empty.", "Give something to say.")
-    if (mass_pings := outgoing.mass_pings(text)) and not ping_all:
+    linker = _Linker(workspace, text, known or {})
+    markdown = await linker.link()
+    if (mass_pings := outgoing.mass_pings(markdown)) and not ping_all:
         raise Refused(
             f"Nothing was sent: {' and '.join(mass_pings)} would notify everyone there.",
             "If the user wants that, use slack_send or slack_edit with ping_all=true. Otherwise take it out.",
         )
-    linker = _Linker(workspace, text, known or {})
-    markdown = await linker.link()
     if len(markdown) > MESSAGE_LIMIT:
         what = f"With its mentions the text has {len(markdown):,} characters; the limit is {MESSAGE_LIMIT:,}."
         raise BadInput(what, "Shorten it, or share it as a file with slack_upload.")
@@ -118,7 +118,7 @@ class _Linker:
         if spellings[-1].lower() in outgoing.MASS_PINGS:
             name = spellings[-1].lower()
             return _Swap(candidate.start, len(name) + 1, f"<!{name}>", f"@{name}")
-        for name in [*self._full_names(candidate), *spellings]:
+        for name in [*await self._full_names(candidate), *spellings]:
             external = self._text.startswith(EXTERNAL, candidate.start + 1 + len(name))
             written = name + (EXTERNAL if external else "")
             if found := await self._lookups.get(fold(written), partial(self._who, written)):
@@ -126,10 +126,13 @@ class _Linker:
         self.literal.add(f"@{spellings[-1]}")
         return None
 
-    def _full_names(self, candidate: outgoing.Candidate) -> list[str]:
+    async def _full_names(self, candidate: outgoing.Candidate) -> list[str]:
         """`@Alex Kim` means Alex Kim, even where someone else has the handle `alex`."""
         following = _FOLLOWING_WORDS.match(self._text, candidate.start + len(candidate.text))
         words = [candidate.text[1:], *filter(None, following.groups() if following else ())]
+        directory = self._workspace.people.directory
+        if len(words) > 1 and not words[1].islower():
+            await directory.settle(lambda: directory.complete, seconds=2)
         names = (re.sub("['’]s$", "", " ".join(words[:length])) for length in range(len(words), 1, -1))
         return [name for name in names if self._workspace.people.cached(name)]
 

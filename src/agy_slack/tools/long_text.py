@@ -1,6 +1,7 @@
 """`slack_read` of a file, and of the rest of a message too long for one result."""
 
 import re
+from urllib.parse import quote
 
 from agy_slack.errors import BadInput, Refused, Unavailable
 from agy_slack.models import Conversation, Image, Message, Result, field_of
@@ -10,7 +11,7 @@ from agy_slack.render.messages import fitting
 from agy_slack.resolve import cursors
 from agy_slack.resolve.links import Link, parse_link
 from agy_slack.slack import budget, failures
-from agy_slack.text import clean, one_line, quoted
+from agy_slack.text import clean, quoted
 from agy_slack.tools.targets import message_in
 from agy_slack.wire import Download, Json
 from agy_slack.workspace.naming import show_all
@@ -53,7 +54,7 @@ async def read_file(workspace: Workspace, reference: str, offset: int = 0) -> Re
     file = (await workspace.api.call("files.info", file=file_id))["file"]
     await _check_rules(workspace, file)
     kind, size = file.get("mimetype") or "", file.get("size") or 0
-    heading = f"File {file_id}, {one_line(file.get('permalink') or '', 500)}"
+    heading = f"File {file_id}, {quote(file.get('permalink') or '', safe=':/%')[:500]}"
     facts = f"{heading}\n{fence(indent(clean(describe_file(file))[: ROOM // 3]))}"
     thumbnail = next(filter(None, map(file.get, _THUMBNAILS)), None)
     if file.get("is_external") or not file.get("url_private"):
@@ -69,8 +70,7 @@ async def read_file(workspace: Workspace, reference: str, offset: int = 0) -> Re
     if not _TEXT.fullmatch(kind) and file.get("mode") != "snippet":
         return Result(f"{facts}\nOnly images and text can be shown. Open the link to see it.")
     text = (await _download(workspace, file, file["url_private"])).data.decode("utf-8-sig", errors="replace")
-    name = quoted(file.get("name") or "")
-    return Result(_part(f"{heading}, {name}, {file_size(size)}", clean(text).rstrip(), offset, "file", [file_id]))
+    return Result(_part(f"{heading}, {file_size(size)}", clean(text).rstrip(), offset, "file", [file_id]))
 
 
 async def _download(workspace: Workspace, file: Json, url: str) -> Download:

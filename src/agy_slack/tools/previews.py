@@ -33,7 +33,7 @@ def recipients(workspace: Workspace, place: Place, moment: int | None = None) ->
             f"status: {one_line(person.status, 120)}" if person.status else "",
         )
         lines.append(f"To @{person.handle}: {', '.join(filter(None, facts))}".removesuffix(": "))
-    return lines
+    return [fence("\n".join(lines))] if lines else []
 
 
 async def quote(workspace: Workspace, label: str, message: Message, *, whole: bool = False) -> str:

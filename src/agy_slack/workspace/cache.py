@@ -51,8 +51,8 @@ class Load:
 class Cache:
     """Falls back to memory when its file is corrupt, locked, full or read-only."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
+        self.path, self.clock = path, clock
         self._db: sqlite3.Connection | None = None
 
     def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -148,13 +148,13 @@ class Cache:
         self._run(save)
 
     def note(self, kind: str, key: str) -> str | None:
-        rows = self._rows("SELECT value FROM notes WHERE kind = ? AND key = ? AND expires > ?", kind, key, time.time())
+        rows = self._rows("SELECT value FROM notes WHERE kind = ? AND key = ? AND expires > ?", kind, key, self.clock())
         return rows[0][0] if rows else None
 
     def set_note(self, kind: str, key: str, value: str, seconds: float) -> None:
         newest = "SELECT rowid FROM notes WHERE kind = ?1 AND expires > ?2 ORDER BY expires DESC LIMIT ?3"
-        self._rows(f"DELETE FROM notes WHERE kind = ?1 AND rowid NOT IN ({newest})", kind, time.time(), _NOTES_KEPT)
-        self._rows("REPLACE INTO notes VALUES (?, ?, ?, ?)", kind, key, time.time() + seconds, value)
+        self._rows(f"DELETE FROM notes WHERE kind = ?1 AND rowid NOT IN ({newest})", kind, self.clock(), _NOTES_KEPT)
+        self._rows("REPLACE INTO notes VALUES (?, ?, ?, ?)", kind, key, self.clock() + seconds, value)
 
     def drop_note(self, kind: str, key: str) -> None:
         self._rows("DELETE FROM notes WHERE kind = ? AND key = ?", kind, key)

@@ -1,6 +1,6 @@
 """The user's own conversations first, then the workspace's public channels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from agy_slack.errors import Problem, SlackRefusal, Unavailable
@@ -18,6 +18,7 @@ class Conversations:
         self._members = budget.Recent(600, size=5000)
         self._made: dict[str, tuple[float, Conversation]] = {}
         self.last_listed: list[Conversation] = []
+        self.on_listed: Callable[[list[Conversation]], None] = lambda _: None
         self.unlisted: dict[Kind, Problem] = {}
         """The kinds that the token's scopes hide, and why."""
 
@@ -33,6 +34,7 @@ class Conversations:
             # One missing scope fails the whole list, so find out which kinds remain.
             found = [item for kind in await budget.together(*map(self._list_if_allowed, TYPES)) for item in kind]
         self.last_listed = found
+        self.on_listed(found)
         self._made = {key: made for key, made in self._made.items() if budget.clock() - made[0] < 60}
         return {item.id: item for item in (*(item for _, item in self._made.values()), *found)}
 

@@ -1,7 +1,7 @@
 """Walks one of Slack's directories into the cache, in the background, page by page and resumably."""
 
 import asyncio
-import time
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -31,6 +31,7 @@ class Loader:
         self._page_size = 999
         self._task: asyncio.Task[None] | None = None
         self._failure: Problem | None = None
+        self._outdated = -math.inf
 
     @property
     def state(self) -> Load:
@@ -39,6 +40,15 @@ class Loader:
     @property
     def complete(self) -> bool:
         return self.state.finished is not None
+
+    @property
+    def quick(self) -> bool:
+        """Whether it is small enough to be refreshed while someone waits."""
+        return self.complete and self.state.size <= _QUICK_PAGES
+
+    def outdated(self) -> None:
+        """Slack has contradicted it."""
+        self._outdated = self.state.finished or -math.inf
 
     @property
     def _running(self) -> bool:
@@ -54,8 +64,10 @@ class Loader:
         state = self.state
         if state.finished is None or state.cursor:
             return True
-        age = abs(time.time() - state.finished)
-        if urgent and state.size <= _QUICK_PAGES:
+        age = abs(self._cache.clock() - state.finished)
+        if state.finished <= self._outdated:
+            return True
+        if urgent and self.quick:
             return age > _DECISIVE_SECONDS
         return age > max(_FRESH_SECONDS, _FRESH_SECONDS_A_PAGE * state.size)
 
@@ -95,7 +107,9 @@ class Loader:
             return
         pages = state.pages + 1
         after = (
-            replace(state, cursor=cursor, pages=pages) if cursor else Load(state.round + 1, None, 0, time.time(), pages)
+            replace(state, cursor=cursor, pages=pages)
+            if cursor
+            else Load(state.round + 1, None, 0, self._cache.clock(), pages)
         )
         self._cache.advance(self._table, state, after, items)
 

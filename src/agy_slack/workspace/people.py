@@ -1,11 +1,13 @@
 """People and user groups: from the cache where that is safe, and from Slack where it is not."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from agy_slack.errors import Ambiguous, BadInput, NotFound, SlackRefusal, Unavailable
 from agy_slack.models import Group, Identity, Person, objects
+from agy_slack.render.fence import fence
 from agy_slack.render.listings import person_line
 from agy_slack.resolve.names import EXTERNAL, USER_ID, closest, fold, has_handle, matching, parse_name
 from agy_slack.slack import budget
@@ -96,12 +98,13 @@ class People:
                 self._cache.forget("people", cached.id)
             elif matching(name.value, [person]) and has_handle(person, name.value) >= exact:
                 return person
+            self.directory.outdated()  # The name may have gone to someone else.
 
     async def _only(self, name: str) -> Person:
         owner = partial(self.owns_handle, name)
         if not owner():
             await self.directory.settle(lambda: owner() or self.directory.state.pages)
-            if not owner() and not (self.directory.complete and self.cached(name)):
+            if not owner() and not (self.directory.quick and self.cached(name)):
                 await self._look_nearby(name)
             await self.directory.settle(owner)
         found = self.cached(name)
@@ -131,8 +134,7 @@ class People:
                 await self.known([user_id for user_id in reversed(ids) if user_id not in cached][:_PARTNERS_TO_FETCH])
 
         async def author() -> None:
-            small = self.directory.complete and self.directory.state.size == 1
-            if not small and name.replace(".", "").replace("-", "").replace("_", "").isalnum():
+            if not self.directory.quick and re.fullmatch(r"[\w.-]+", name):
                 with suppress(Unavailable, SlackRefusal):
                     found = await self._search.page(f"from:@{name.lower()}", size=5)
                     await self.known({hit.message.user for hit in found.hits} - {""}, profiles=True)
@@ -152,7 +154,7 @@ class People:
         lines = [person_line(profiles.get(person.id, person), self._me.id) for person in shown]
         if len(people) > len(shown):
             lines.append(f"and {len(people) - len(shown):,} more; a full name narrows it")
-        return "\n".join(lines)
+        return fence("\n".join(lines))
 
     async def groups(self) -> list[Group]:
         """The workspace's user groups. A free plan has none."""

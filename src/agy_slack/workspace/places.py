@@ -121,7 +121,7 @@ class Places:
         if found := await cached():
             return found
         await self.directory.settle(lambda: self._cache.channels_called(name) or self.directory.state.pages)
-        if not self._cache.channels_called(name) and self.directory.state.size != 1 and re.fullmatch(r"[\w-]+", name):
+        if not self._cache.channels_called(name) and not self.directory.quick and re.fullmatch(r"[\w-]+", name):
             with suppress(Unavailable, SlackRefusal), budget.within(6, patience=0):
                 hits = (await self._search.page(f"in:#{name.lower()}", size=1)).hits
                 if found := _called(name, (hit.conversation for hit in hits)):

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 
 from agy_slack.config.model import RuleEntry, RuleKind, RuleList
 from agy_slack.errors import BadInput, NotFound, Problem, Refused, SlackRefusal, StillLoading, Unavailable
 from agy_slack.models import Conversation, Person, Place
 from agy_slack.resolve.names import fold, has_handle, keys_of, parse_name
 from agy_slack.slack import budget
+from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.people import People
 from agy_slack.workspace.places import Places
 
@@ -16,6 +18,7 @@ class _Rule:
     def __init__(self, entry: RuleEntry) -> None:
         self.text = entry.name
         self.name = parse_name(entry.name)
+        self._key = fold(self.name.value)
         self.ids = {entry.id, self.name.value.upper()} - {None}
         """What the name has been seen to mean is added, so that a rename lifts nothing while we run."""
 
@@ -24,7 +27,7 @@ class _Rule:
         return self.name.kind not in ("channel", "channel_id")
 
     def covers(self, conversation: Conversation) -> bool:
-        if self.name.kind in ("channel", "bare") and fold(conversation.name) == fold(self.name.value):
+        if self.name.kind in ("channel", "bare") and fold(conversation.name) == self._key:
             self.ids.add(conversation.id)
         return conversation.id in self.ids
 
@@ -105,10 +108,19 @@ class RuleMatcher:
 
 
 class Rules(RuleMatcher):
-    def __init__(self, lists: tuple[RuleList, ...], people: People, places: Places) -> None:
+    def __init__(
+        self, lists: tuple[RuleList, ...], conversations: Conversations, people: People, places: Places
+    ) -> None:
         super().__init__(lists)
         self._people, self._places = people, places
         self._recent = budget.Recent(300)
+        self._learn_ids(conversations.last_listed)
+        conversations.on_listed = self._learn_ids
+
+    def _learn_ids(self, conversations: Iterable[Conversation]) -> None:
+        for _, rules in self._lists:
+            for conversation, rule in product(conversations, rules):
+                rule.covers(conversation)
 
     async def _people_in(self, conversation: Conversation) -> tuple[Person, ...]:
         return await self._places.people_in(conversation)

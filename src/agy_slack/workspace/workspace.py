@@ -64,14 +64,12 @@ class Workspace:
         conversations: Conversations,
         cache: Cache,
         settings: Settings,
-        clock: Callable[[], float],
     ) -> None:
         self.api, self.me, self.conversations, self.cache, self.settings = api, me, conversations, cache, settings
-        self._clock = clock
         self.search = Search(api, me)
         self.people = People(api, me, cache, conversations, self.search)
         self.places = Places(api, me, cache, conversations, self.people, self.search)
-        self.rules = Rules(settings.rules, self.people, self.places)
+        self.rules = Rules(settings.rules, conversations, self.people, self.places)
 
     @classmethod
     async def open(cls, api: Reader, settings: Settings, cache_dir: Path | None, clock: Callable[[], float]) -> Self:
@@ -81,8 +79,8 @@ class Workspace:
         try:
             me = _identity(await api.reply("auth.test"))
             owner = hashlib.sha256(f"{me.url} {me.team_id} {me.id}".encode()).hexdigest()[:16]
-            cache = Cache(cache_dir and cache_dir / CACHE_FILES.format(owner))
-            workspace = cls(api, me, conversations, cache, settings, clock)
+            cache = Cache(cache_dir and cache_dir / CACHE_FILES.format(owner), clock)
+            workspace = cls(api, me, conversations, cache, settings)
             workspace.zone = settings.zone or await workspace._profile_zone() or machine_zone()
         finally:
             await budget.stop(listing)
@@ -95,7 +93,7 @@ class Workspace:
         return None
 
     def now(self) -> datetime:
-        return datetime.fromtimestamp(self._clock(), self.zone)
+        return datetime.fromtimestamp(self.cache.clock(), self.zone)
 
     @property
     def title(self) -> str:

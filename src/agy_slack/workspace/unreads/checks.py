@@ -8,7 +8,11 @@ from agy_slack.errors import NotFound, Problem, SlackRefusal, Unavailable
 from agy_slack.models import Conversation, Message, micros
 from agy_slack.render.fence import ROOM
 from agy_slack.render.messages import least_size
+from agy_slack.resolve.times import Window
+from agy_slack.slack import budget
+from agy_slack.slack.pacing import Throttled
 from agy_slack.workspace.messages import END_OF_TIME, History, Stretch, fetch_replies, find_message
+from agy_slack.workspace.search import days_around, term_for
 from agy_slack.workspace.unreads.plan import Item, Plan, Task, Urgency, mentions
 from agy_slack.workspace.workspace import Workspace
 
@@ -164,12 +168,25 @@ class Checker:
                 task.urgency = min(task.urgency, Urgency.THREAD)
             raise found.failure
 
+    async def _search_in(self, conversation: Conversation) -> None:
+        """Under the cap, search allows twenty calls for each one of history."""
+        window = Window(max(self._plan.since, await self._marker(conversation) or 0))
+        query = f"{term_for(conversation)} {days_around(window, self._workspace.zone)}"
+        with suppress(Unavailable, SlackRefusal), budget.within(patience=0):
+            found = (await self._workspace.search.page(query)).hits
+            hits = {hit.message.at: hit.message for hit in found if hit.conversation.id == conversation.id}
+            self._hits.setdefault(conversation.id, {}).update(hits)
+
     async def _from_search(self, task: Task, conversation: Conversation, outcome: Outcome) -> list[Item]:
         """When history cannot be had, search's own copy of a message is better than silence."""
-        have = {item.message.at for item in outcome.items}
-        hits = [hit for hit in self._hits.get(conversation.id, {}).values() if hit.at not in have]
         if task.urgency == Urgency.UNLIKELY or not await self._workspace.rules.allows(conversation):
             return []
+        capped = isinstance(outcome.failure, Throttled) and outcome.failure.seconds > budget.CALL_SECONDS
+        listed = conversation.kind == "dm" and conversation.id in self._hits  # By the search for `to:me`.
+        if capped and not task.root and not listed:
+            await self._search_in(conversation)
+        have = {item.message.at for item in outcome.items}
+        hits = [hit for hit in self._hits.get(conversation.id, {}).values() if hit.at not in have]
         if not task.root:
             return await self._unread(conversation, [hit for hit in hits if not hit.is_reply], searched=True)
         replies = [hit for hit in hits if hit.is_reply and hit.root == task.root]

@@ -1,0 +1,125 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agy_slack.errors import BadInput
+from agy_slack.resolve.times import local, moment_of, parse_future, parse_window
+
+BERLIN = ZoneInfo("Europe/Berlin")
+NOW = datetime(2027, 1, 6, 15, 30, tzinfo=BERLIN)  # A Wednesday.
+
+
+def shown(moment):
+    return f"{local(moment, BERLIN):%Y-%m-%d %H:%M}"
+
+
+@pytest.mark.parametrize(
+    ("expected", "spellings"),
+    [
+        ("2027-01-06 00:00", ["today", " Today ", "this morning", "wednesday", "since today", "'today'"]),
+        (
+            "2027-01-05 00:00",
+            ["yesterday", "Jan 5", "5 January", "January 5th, 2027", "2027-01-05", "2027/1/5", "Tue Jan 5"],
+        ),
+        ("2027-01-04 00:00", ["this week", "monday", "Mon", "last monday"]),
+        ("2027-01-01 00:00", ["last friday", "this month"]),
+        ("2026-12-30 00:00", ["last wednesday", "Dec 30", "30-Dec-2026"]),
+        (
+            "2027-01-06 09:00",
+            ["9am", "9 AM", "9:00", "9 a.m.", "today at 9am", "2027-01-06T09:00", "2027-01-06 08:00Z"],
+        ),
+        (
+            "2027-01-05 17:00",
+            ["5pm", "yesterday 5pm", "5pm yesterday", "Jan 5 17:00", "1799164800", "1799164800.000100"],
+        ),
+        ("2027-01-06 11:30", ["4h", "last 4h", "past 4 hours", "4 hours ago", "240m"]),
+        ("2027-01-06 14:00", ["90m", "1h30m", "1.5h"]),
+        ("2026-12-30 15:30", ["7d", "1w", "a week ago", "past week"]),
+        ("2027-01-04 15:30", ["2 days ago"]),
+    ],
+)
+def test_since(expected, spellings):
+    assert {text: shown(parse_window(text, None, NOW).since) for text in spellings} == dict.fromkeys(
+        spellings, expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("since", "latest", "end"),
+    [
+        (None, "yesterday", "2027-01-05 23:59"),
+        ("this morning", "this morning", "2027-01-06 11:59"),
+        ("9am", "5pm", "2027-01-06 17:00"),
+        ("monday", "friday", "2027-01-08 23:59"),
+    ],
+)
+def test_latest(since, latest, end):
+    assert shown(parse_window(since, latest, NOW).latest) == end
+
+
+@pytest.mark.parametrize(
+    "text", ["03/04/2026", "5", "may", "2026", "an", "soon", "13pm", "Feb 30", "Mon Jan 5", "3 months"]
+)
+def test_doubtful_text_is_refused_with_forms_that_work(text):
+    with pytest.raises(BadInput, match="Use a form such as: today"):
+        parse_window(text, None, NOW)
+
+
+@pytest.mark.parametrize(("since", "latest"), [("tomorrow", None), ("today", "yesterday"), ("2h", "4h")])
+def test_an_empty_window_is_an_error(since, latest):
+    with pytest.raises(BadInput):
+        parse_window(since, latest, NOW)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("9am", "2027-01-07 09:00"),
+        ("monday 9am", "2027-01-11 09:00"),
+        ("wednesday 9am", "2027-01-13 09:00"),
+        ("in 30 minutes", "2027-01-06 16:00"),
+        ("1h", "2027-01-06 16:30"),
+        ("Jan 5 9am", "2028-01-05 09:00"),
+        ("friday", "2027-01-09 00:00"),
+    ],
+)
+def test_forwards(text, expected):
+    assert shown(parse_future(text, NOW, whole_day=True)) == expected
+
+
+@pytest.mark.parametrize("text", ["monday", "today 9am", "2h ago"])
+def test_a_message_needs_a_clock_time_in_the_future(text):
+    with pytest.raises(BadInput):
+        parse_future(text, NOW, whole_day=False)
+
+
+ZONES = ["UTC", "America/New_York", "America/Santiago", "America/Havana", "Australia/Lord_Howe", "Asia/Kathmandu"]
+CLOCK_CHANGES = [datetime.fromisoformat(f"2027-{day}T00:00Z") for day in ("03-14", "04-04", "09-05", "10-03", "11-07")]
+nows = st.builds(
+    lambda change, minutes, zone: (change + timedelta(minutes=minutes)).astimezone(ZoneInfo(zone)),
+    st.sampled_from(CLOCK_CHANGES),
+    st.integers(-1500, 3500),
+    st.sampled_from(ZONES),
+)
+
+
+@given(nows)
+def test_days_tile_time_across_zones_and_clock_changes(now):
+    today, yesterday = (parse_window(day, day, now) for day in ("today", "yesterday"))
+    assert today.holds(moment_of(now))
+    assert yesterday.latest + 1 == today.since
+    assert local(today.since, now.tzinfo).date() == local(today.latest, now.tzinfo).date() == now.date()
+    assert local(today.since - 1, now.tzinfo).date() < now.date() < local(today.latest + 1, now.tzinfo).date()
+
+
+@given(nows, st.integers(1, 100))
+def test_hours_are_real_hours(now, hours):
+    assert moment_of(now) - parse_window(f"{hours}h", None, now).since == hours * 3_600_000_000
+
+
+@given(nows)
+def test_a_clock_time_keeps_its_hour(now):
+    assert local(parse_future("tomorrow 9am", now, whole_day=False), now.tzinfo).hour == 9

@@ -1,0 +1,240 @@
+"""The gate, judged by what reached Slack."""
+
+import asyncio
+
+import pytest
+from inline_snapshot import snapshot
+
+from agy_slack.slack.methods import WRITES as WRITING_METHODS
+from agy_slack.tools.catalog import TOOLS
+from tests.support.writes import WRITES, prepare
+
+HELLO = {"channel": "#eng", "text": "hello"}
+every_write = pytest.mark.parametrize("case", WRITES)
+
+
+def test_every_writing_tool_is_covered():
+    assert {f"slack_{tool}" for tool, _, _ in WRITES.values()} == {t.name for t in TOOLS.values() if not t.read_only}
+
+
+@every_write
+def test_readonly_refuses(world, case):
+    tool, arguments, _ = prepare(world, case)
+    world.set(mode="readonly")
+    assert "readonly" in world.error(tool, **arguments)
+    assert "readonly" in world.error(tool, **arguments, confirm=True)
+    assert world.written == []
+
+
+@every_write
+def test_confirm_previews_then_writes_once(world, case):
+    tool, arguments, methods = prepare(world, case)
+    assert world.result(tool, **arguments, confirm=True).pending
+    assert world.written == []
+    assert not world.result(tool, **arguments, confirm=True).pending
+    assert world.call(tool, **arguments, confirm=True).startswith("Already sent")
+    assert world.written == methods
+
+
+@every_write
+def test_write_mode_writes_at_once(world, case):
+    tool, arguments, methods = prepare(world, case)
+    world.set(mode="write")
+    world.call(tool, **arguments)
+    assert world.written == methods
+
+
+@pytest.mark.parametrize("case", [case for case in WRITES if "status" not in case])
+@pytest.mark.parametrize(
+    "rule", [{"write_channels": "#ops"}, {"allow_channels": "#ops"}, {"deny_channels": "#eng,@li,#new"}]
+)
+def test_rules_bound_every_write(world, case, rule):
+    tool, arguments, _ = prepare(world, case)
+    world.set(mode="write", **rule)
+    assert "is refused" in world.error(tool, **arguments)
+    assert world.written == []
+
+
+def test_the_write_list_leaves_reads_alone_and_covers_each_person(world):
+    world.set(write_channels="@maya")
+    world.call("read", channel="#eng")
+    world.call("pins", channel="#eng")
+    assert "write list" in world.error("send", channel="@maya,@li", text="hi")
+    world.confirm("send", channel="@maya", text="hi")
+    assert world.written == ["chat.postMessage"]
+
+
+@pytest.mark.parametrize("method", WRITING_METHODS)
+def test_what_a_tool_is_handed_cannot_write(world, method):
+    async def attempt():
+        async with world.session._connection() as connection:
+            await connection.workspace.api.call(method)
+
+    with pytest.raises(KeyError):
+        world.run(attempt())
+    assert method not in world.counted()
+
+
+@pytest.mark.parametrize("change", [{"text": "other"}, {"channel": "#ops"}, {"ping_all": True}, {"at": "1h"}])
+def test_an_approval_is_bound_to_its_arguments(world, change):
+    world.call("send", **HELLO)
+    assert world.result("send", **HELLO | change, confirm=True).pending
+    assert world.written == []
+
+
+def test_a_client_may_spell_out_what_was_left_out(world):
+    world.call("send", **HELLO, confirm=False)
+    world.call("send", **HELLO, broadcast=False, thread=None, at="", confirm=True, wait_for_previous=True)
+    assert world.written == ["chat.postMessage"]
+
+
+def test_an_approval_expires(world):
+    world.call("send", **HELLO)
+    world.wait(601)
+    assert world.result("send", **HELLO, confirm=True).pending
+    assert world.written == []
+
+
+def test_a_fresh_preview_or_write_mode_is_a_new_message(world):
+    world.confirm("send", **HELLO)
+    world.confirm("send", **HELLO)
+    world.set(mode="write")
+    world.call("send", **HELLO, confirm=True)
+    world.call("send", **HELLO, confirm=True)
+    assert world.written == ["chat.postMessage"] * 4
+
+
+def test_concurrent_confirmations_send_once(world):
+    world.call("send", **HELLO)
+    results = world.together(*(world.session.call("slack_send", HELLO | {"confirm": True}) for _ in range(8)))
+    assert sorted(result.text.split()[0] for result in results) == ["Already"] * 7 + ["Sent"]
+    assert world.written == ["chat.postMessage"]
+
+
+def test_the_stored_action_is_performed(world):
+    world.call("status", text="away", until="1h")
+    previewed = world.now() + 3600
+    world.wait(500)
+    world.call("status", text="away", until="1h", confirm=True)
+    assert str(int(previewed)) in world.slack.writes[0].params["profile"]
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        lambda w: (w.slack.rename(w.eng, "all-company"), w.slack.add_channel("eng", [w.me])),
+        lambda w: w.slack.archive(w.eng),
+        lambda w: w.slack.delete(w.eng, w.parent),
+        lambda w: w.set(deny_channels="#eng"),
+        lambda w: w.set(mode="readonly"),
+    ],
+)
+def test_the_target_and_rules_are_checked_again(world, event):
+    world.parent = world.say()
+    world.call("send", **HELLO, thread=world.parent)
+    event(world)
+    world.error("send", **HELLO, thread=world.parent, confirm=True)
+    assert world.written == []
+
+
+def test_a_reused_name_is_checked_against_slack_before_a_write(world):
+    world.set(mode="write")
+    world.call("users")
+    world.slack.rename(world.eng, "eng-old")
+    new = world.slack.add_channel("eng", [world.me])
+    world.slack.rename_user(world.maya, "mchen")
+    world.slack.rename_user(world.li, "maya")
+    world.call("send", channel="#eng", text="hi")
+    assert world.slack.writes[0].params["channel"] == new
+    result = world.result("send", channel="@maya", text="hi")
+    assert world.slack.messages(world.dm) == [], result.text
+
+
+def test_a_429_is_the_one_failure_that_is_retried(world):
+    world.network.fail("chat.postMessage", "429", retry_after=3)
+    world.confirm("send", **HELLO)
+    assert world.took > 3
+    assert world.written == ["chat.postMessage"]
+
+
+@pytest.mark.parametrize("mode", ["confirm", "write"])
+@pytest.mark.parametrize("kind", ["drop", "hang", "500", "html", "internal_error"])
+def test_an_unknown_outcome_is_reported_and_needs_a_fresh_preview(world, mode, kind):
+    world.set(mode=mode)
+    world.network.fail("chat.postMessage", kind, applied=True)
+    if mode == "confirm":
+        world.call("send", **HELLO)
+    text = world.error("send", **HELLO, confirm=True)
+    [posted] = world.slack.messages(world.eng)
+    assert text.startswith("Outcome unknown")
+    assert posted["ts"] in text
+    assert "may have gone through" in world.call("send", channel="eng", text="hello")
+    assert "may have gone through" in world.call("send", **HELLO, confirm=True)
+    assert world.written == ["chat.postMessage"]
+    world.call("send", **HELLO, confirm=True)
+    assert world.call("send", **HELLO, confirm=True).startswith("Already sent")
+    assert world.written == ["chat.postMessage"] * 2
+
+
+def test_an_unknown_outcome_in_a_first_dm(world):
+    world.network.fail("chat.postMessage", "drop")
+    world.call("send", channel="@li", text="hi")
+    assert world.error("send", channel="@li", text="hi", confirm=True) == snapshot("""\
+Outcome unknown: Slack gave no clear answer to chat.postMessage: the connection dropped. It may have gone through, and was not tried again. Check first; a retry needs a fresh preview.
+You have no message in @li since the attempt, though it could still arrive.\
+""")
+
+
+def test_a_write_that_never_left_is_a_plain_failure(world):
+    world.set(mode="write")
+    world.network.fail("chat.postMessage", "refuse")
+    assert world.error("send", **HELLO).startswith("Not done: Slack is unreachable")
+    assert world.call("send", **HELLO).startswith("Sent")
+
+
+@pytest.mark.parametrize(("after", "written"), [(0.04, []), (0.12, ["chat.postMessage"])])
+def test_a_cancelled_call_stops_before_the_write_or_lets_it_finish(world, after, written):
+    world.call("send", **HELLO)
+    task = world.loop.create_task(world.session.call("slack_send", HELLO | {"confirm": True}))
+    world.wait(after)
+    task.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        world.run(task)
+    assert world.call("send", **HELLO, confirm=True).startswith("Already sent" if written else "Preview")
+    assert world.written == written
+
+
+class TestAskingThePerson:
+    def ask(self, world, **extra):
+        return world.run(world.session.begin("slack_send", HELLO | extra, can_ask=True))
+
+    def answer(self, world, question, answer, **extra):
+        return world.run(world.session.answer("slack_send", HELLO | extra, question.id, answer, patience=50))
+
+    def test_the_model_cannot_confirm_in_their_place(self, world):
+        self.ask(world)
+        assert self.ask(world, confirm=True).preview
+        assert world.written == []
+
+    def test_an_answer_works_once_and_for_its_own_call(self, world):
+        question = self.ask(world)
+        assert self.answer(world, question, "accept", text="other").preview
+        assert self.answer(world, question, "accept").text.startswith("Sent")
+        assert self.answer(world, question, "accept").text.startswith("Already sent")
+        assert world.written == ["chat.postMessage"]
+
+    def test_a_late_answer_does_nothing(self, world):
+        question = self.ask(world)
+        world.wait(51)
+        assert self.answer(world, question, "accept").pending
+        assert self.answer(world, question, "accept").preview
+        assert world.written == []
+
+    def test_only_they_can_undo_a_decline(self, world):
+        assert self.answer(world, self.ask(world), "decline").is_error
+        assert self.answer(world, self.ask(world), "cancel").pending
+        assert "declined" in self.ask(world, confirm=True).text
+        assert world.written == []
+        self.answer(world, self.ask(world), "accept")
+        assert self.ask(world, confirm=True).text.startswith("Already sent")
+        assert world.written == ["chat.postMessage"]
