@@ -29,10 +29,12 @@ def test_the_conformance_scenarios_pass(user):
 @pytest.mark.parametrize("era", ["legacy", "modern"])
 def test_the_inspector_finds_no_fault_in_the_schemas(user, era):
     user.run("install", "--client", "cursor", "--demo")
+    user.env["MCP_INSPECTOR_SECRET_STORE"] = "memory"
     entry = ("--config", user.home / ".cursor/mcp.json", "--server", "agy-slack-demo", "--protocol-era", era)
     output = user.shell(
         BIN / "mcp-inspector", "--cli", *entry, "--method", "tools/list", "--strict", "--format", "json"
     )
-    report = json.loads(output)
+    report = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    assert "warning" not in output.lower()
     assert list(report) == ["result"]
     assert len(report["result"]["tools"]) == 15

@@ -137,6 +137,14 @@ def test_a_bad_profile_is_an_error(data, message):
         load()
 
 
+def test_a_broken_link_does_not_lift_the_rules(tmp_path):
+    path = save("")
+    path.unlink()
+    path.symlink_to(tmp_path / "unmounted")
+    with pytest.raises(BadConfig, match="missing"):
+        load()
+
+
 @pytest.mark.parametrize("text", [PROFILE, '# For now.\n[[deny]]\nname = "#a"\n[[allow]]\nname = "#b"\n'])
 def test_saving_keeps_comments_and_reads_back(text, tmp_path):
     path = save(text)

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from agy_slack.install import probe
+from agy_slack.install.entry import Stdio
 from tests.install.support import PROGRAM
 
 
@@ -57,6 +59,12 @@ def test_a_broken_entry_fails_with_its_fix(user, entry, message):
     write_entry(user, ".cursor/mcp.json", entry)
     found = about(doctor(user, "--demo", code=1), "Cursor")
     assert message in found and "agy-slack install --client cursor --demo" in found
+
+
+def test_an_entry_that_hangs_behind_a_wrapper_is_given_up_on(monkeypatch):
+    monkeypatch.setattr(probe, "PATIENCE", 0.2)
+    with pytest.raises(probe.NoAnswer, match="without answering"):
+        probe.probe(Stdio("/bin/sh", ("-c", "/bin/sleep 600; exit")))
 
 
 def test_a_projects_own_command_runs_only_when_asked(user):

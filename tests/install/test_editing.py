@@ -49,7 +49,7 @@ def uninstall(file, name="agy-slack"):
 
 
 def is_one_insertion(before, after):
-    same = len(os.path.commonprefix([before, after]))
+    same = next((at for at, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), len(before))
     return after.endswith(before[same:])
 
 

@@ -31,7 +31,7 @@ def test_every_client_is_written_proved_and_restored(user):
     again = json.loads(user.run("install", "--client", "all", "--demo", "--json"))
     assert [file["changed"] for file in again["files"]] == [False] * len(CLIENTS)
     user.run("uninstall")
-    assert user.files_holding("agy-slack-demo") == [name for name in user.files_holding("serve") if "backups" in name]
+    assert [name for name in user.files_holding("") if not name.startswith(".config/agy-slack/")] == []
 
 
 def test_a_token_given_once_reaches_a_bare_server_and_nothing_else(user, loopback):
@@ -50,7 +50,7 @@ def test_without_a_token_it_installs_and_names_the_next_step(user):
 
 def test_an_unreachable_slack_is_a_warning(user, loopback):
     loopback.network.fail("*", "500", times=None)
-    assert "warn  Token: SLACK_USER_TOKEN is unchecked" in user.run(
+    assert "warn  token: SLACK_USER_TOKEN is unchecked" in user.run(
         "install", "--client", "gemini", env=loopback.shell_with()
     )
     assert user.files_holding(loopback.token) == [TOKEN_FILE]

@@ -129,13 +129,13 @@ def _store(settings: "Settings", token: str, *, use_keyring: bool) -> None:
             replaced = f" It replaces the one for {old.label}."
     where = credentials.store_token(settings, verified.token, use_keyring=use_keyring)
 
-    checks = [Check("Token", "ok", f"Signed in as {verified.token.label}. The token is in {where}.{replaced}")]
+    checks = [Check("token", "ok", f"Signed in as {verified.token.label}. The token is in {where}.{replaced}")]
     if verified.me.is_bot:
         what = "This is a bot token: it cannot search, and sees only the channels that the bot is in."
-        checks.append(Check("Token", "warn", what, "To act as yourself, use the User OAuth Token (xoxp-)."))
+        checks.append(Check("token", "warn", what, "To act as yourself, use the User OAuth Token (xoxp-)."))
     if credentials.USER_VARIABLE in _shell_tokens(settings):
         what = f"{credentials.USER_VARIABLE} is set in this shell, and comes before the stored token."
-        checks.append(Check("Token", "warn", what, "Unset it."))
+        checks.append(Check("token", "warn", what, "Unset it."))
     show_checks([*checks, *signin.pin_rules(settings, credential)])
 
 

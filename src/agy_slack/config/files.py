@@ -61,7 +61,7 @@ def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
         draft.replace(target)
     except OSError as error:
         fix = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Make it and its folder writable"
-        raise BadConfig(f"Cannot write {path}: {error.strerror}. It is unchanged.", f"{fix} and try again.") from None
+        raise BadConfig(f"Cannot write {path}: {error.strerror}. Nothing was lost.", f"{fix} and try again.") from None
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -1,5 +1,6 @@
 """A profile's TOML file: the settings that must survive a client which drops variables."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -28,7 +29,12 @@ class Choices:
 
 
 def read_profile(path: Path) -> Choices:
-    table = _parse(read_text(path) or "", path)
+    text = read_text(path)
+    if text is None and path.is_symlink():
+        raise BadConfig(
+            f"{path} links to a file that is missing, so its rules are unknown.", "Mend or remove the link."
+        )
+    table = _parse(text or "", path)
     check_format(table.get("format", FORMAT), path)
     for key in table:
         if key not in _KEYS:
@@ -75,7 +81,7 @@ def as_table(choices: Choices) -> dict[str, object]:
 
 
 def _plain(text: str) -> str:
-    return "\n".join(text.removeprefix(BOM).splitlines()) + "\n"
+    return re.sub(r"\r\n?", "\n", text.removeprefix(BOM)).removesuffix("\n") + "\n"
 
 
 def _parse(text: str, path: Path) -> dict[str, object]:

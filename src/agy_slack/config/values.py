@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import get_args
@@ -76,6 +77,7 @@ def parse_tools(text: str, source: str) -> frozenset[str]:
     return frozenset("slack_" + name.replace("-", "_").removeprefix("slack_") for name in names)
 
 
+@cache  # Settings are read for every call, and a search of all zones is slow.
 def parse_zone(text: str, source: str) -> ZoneInfo:
     name = tidy(text)
     try:

@@ -78,7 +78,7 @@ def choose(saved: Choices, flags: Flags, environ: Mapping[str, str]) -> tuple[Ch
             ignored.append((settings.RULE_VARIABLES[kind], RULE_FLAGS[kind]))
 
     notes = [
-        Check("Settings", "warn", f"{name} allows more than the saved setting, which stays.", f"{flag} replaces it.")
+        Check("settings", "warn", f"{name} allows more than the saved setting, which stays.", f"{flag} replaces it.")
         for name, flag in ignored
     ]
     return flags.applied_to(replace(chosen, rules=rules, zone=given.zone or saved.zone)), notes

@@ -40,7 +40,7 @@ def client_checks(settings: Settings, machine: Machine, workspace: Path | None, 
     if not checks:
         instead = f" Installed instead: {', '.join(sorted(others))}." if others else ""
         fix = f"Run `{command_line(settings, 'install')}`."
-        checks.append(Check("Clients", "warn", f"No client has {name}.{instead}", fix))
+        checks.append(Check("clients", "warn", f"No client has {name}.{instead}", fix))
     return checks
 
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from agy_slack.config import credentials, files, values, vault
 from agy_slack.config.model import Settings
 from agy_slack.config.paths import config_dir, profile_path
-from agy_slack.config.profile import as_table, profile_text, read_profile
+from agy_slack.config.profile import RULE_KEYS, Choices, as_table, profile_text, read_profile
 from agy_slack.errors import BadInput, Problem
 from agy_slack.install import command, signin
 from agy_slack.install.choices import Flags, choose
@@ -56,7 +56,7 @@ def install(request: Request, person: Person | None) -> Report:
         source = "the same source" if request.dry_run else command.install_lasting_copy()
         done = "Would install" if request.dry_run else "Installed"
         detail = f"uvx's copy is temporary. {done} a lasting one from {source} with `uv tool install`."
-        report.checks.append(Check("Command", "ok", detail))
+        report.checks.append(Check("command", "ok", detail))
     if profile_change:
         _save_profile(profile_change, report)
     slack_works = settings.demo or request.dry_run or _sign_in(settings, person, report)
@@ -76,8 +76,8 @@ def uninstall(settings: Settings, targets: list[ConfigFile], *, dry_run: bool) -
     for file in targets:
         _edit(file, lambda file: file.plan_uninstall(report.server), report, removing=True)
     if not report.checks:
-        report.checks.append(Check("Clients", "ok", f"{report.server} was not installed there. Nothing changed."))
-    elif not settings.demo and not dry_run:
+        report.checks.append(Check("clients", "ok", f"{report.server} was not installed there. Nothing changed."))
+    elif report.files and not settings.demo and not dry_run:
         report.next_steps.append(f"Settings and any token are kept. `{settings.command('logout')}` removes the token.")
     return report
 
@@ -121,7 +121,18 @@ def _save_profile(change: Change, report: Report) -> None:
     if not report.dry_run:
         files.write_atomically(change.path, change.after or "", private=True)
     report.files.append(FileReport(str(change.path), None, True, diff=change.diff() if report.dry_run else None))
-    report.checks.append(Check("Settings", "ok", f"{'Would save' if report.dry_run else 'Saved'} in {change.path}."))
+    saved = "Would save the settings" if report.dry_run else f"Saved {_summary(read_profile(change.path))}"
+    report.checks.append(Check("settings", "ok", f"{saved} in {change.path}."))
+
+
+def _summary(choices: Choices) -> str:
+    parts = {
+        "mode": choices.mode,
+        **{RULE_KEYS[kind]: ",".join(entry.name for entry in entries) for kind, entries in choices.rules.items()},
+        "tz": choices.zone,
+        "upload_dirs": ",".join(map(str, choices.upload_dirs or ())),
+    }
+    return ", ".join(f"{key}={value}" for key, value in parts.items() if value) or "the defaults"
 
 
 def _sign_in(settings: Settings, person: Person | None, report: Report) -> bool:
@@ -137,7 +148,7 @@ def _sign_in(settings: Settings, person: Person | None, report: Report) -> bool:
             report.checks += signin.pin_rules(settings, stored.credential)
             return True
     except Problem as problem:
-        report.checks.append(Check("Slack", "warn", problem.what, problem.fix))
+        report.checks.append(Check("slack", "warn", problem.what, problem.fix))
         return False
     report.next_steps.append(f"Sign in to Slack: run `{settings.command('login')}` in a terminal.")
     return False
@@ -175,14 +186,14 @@ def _prove(
     written: list[ConfigFile], settings: Settings, program: tuple[str, ...], slack_works: bool, report: Report
 ) -> None:
     def attempt() -> tuple[Prover, list[Check]]:
-        prover = Prover(settings, slack_works=slack_works, stand_in=program)
+        prover = Prover(settings, slack_works=slack_works, installed_command=program)
         return prover, [check for file in written for check in prover.check(file, entries[file.path])]
 
     entries = {file.path: file.entries().get(report.server, {}) for file in written}
     prover, checks = attempt()
     if prover.keyring_is_out_of_reach() and (moved := _move_token_to_file(settings)):
         report.checks.append(
-            Check("Token", "ok", f"The server cannot reach {vault.KEYRING}, so it is kept in {moved}.")
+            Check("token", "ok", f"The server cannot reach {vault.KEYRING}, so it is kept in {moved}.")
         )
         prover, checks = attempt()
     report.checks += checks

@@ -13,9 +13,10 @@ from agy_slack.text import quoted
 from agy_slack.wire import Json
 
 # Unterminated strings and comments match too, so that no input is scanned twice.
-_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*+"?'
+_COMMENT = re.compile(rf'(?:{_STRING}|[^"/]+)++|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
+_MAY_TRAIL = re.compile(r",\s*[\]}]")
 _NOT_JSON = re.compile(rf"{_STRING}|(NaN|-?Infinity)")
 _VISIBLE = re.compile(r"[^ \t\r\n]|\Z")
 _REST_OF_LINE_BLANK = re.compile(r"[ \t]*[\r\n]")
@@ -50,7 +51,7 @@ class _Object:
 
 
 def load(text: str) -> Json:
-    plain = _blank(_TRAILING_COMMA, _without_comments(text))
+    plain = _without_trailing_commas(_without_comments(text))
     if _skip(plain, 0) == len(plain):
         return {}
     try:
@@ -73,7 +74,7 @@ def load(text: str) -> Json:
 def liberties(text: str) -> set[str]:
     """What the text uses that strict JSON lacks."""
     bare = _without_comments(text)
-    used = {"comments": bare != text, "trailing commas": _blank(_TRAILING_COMMA, bare) != bare}
+    used = {"comments": bare != text, "trailing commas": _without_trailing_commas(bare) != bare}
     return {name for name, is_used in used.items() if is_used}
 
 
@@ -132,8 +133,8 @@ def _without_comments(text: str) -> str:
     return _COMMENT.sub(blank, text)
 
 
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: " " if match[1] else match[0], text)
+def _without_trailing_commas(bare: str) -> str:
+    return _TRAILING_COMMA.sub(lambda match: " " if match[1] else match[0], bare) if _MAY_TRAIL.search(bare) else bare
 
 
 def _skip(bare: str, at: int) -> int:
@@ -147,7 +148,7 @@ def _indent_at(text: str, at: int) -> str:
 
 def _descend(text: str, bare: str, path: KeyPath) -> tuple[_Object, _Member | None, KeyPath]:
     """The deepest object on the path, the member if the whole path exists, and the path from that object on."""
-    plain = _blank(_TRAILING_COMMA, bare)
+    plain = _without_trailing_commas(bare)
     at = _skip(plain, 0)
     while True:
         parent = _read_object(bare, plain, at)

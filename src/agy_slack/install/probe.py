@@ -6,7 +6,9 @@ It speaks JSON-RPC itself, since importing the MCP SDK would take longer than th
 import http.client
 import json
 import os
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -69,11 +71,12 @@ def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator["subprocess.Pope
             stderr=stderr,
             env=_bare_environment(launch.env),
             cwd=Path.home().anchor,
+            start_new_session=True,
         )
     except (OSError, ValueError) as error:
         why = error.strerror if isinstance(error, OSError) else error
         raise NoAnswer(f"{one_line(launch.command)} does not start: {why}.") from None
-    watchdog = threading.Timer(PATIENCE, process.kill)
+    watchdog = threading.Timer(PATIENCE, _kill, [process])
     watchdog.daemon = True
     watchdog.start()
     with suppress(BrokenPipeError), process:
@@ -81,7 +84,20 @@ def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator["subprocess.Pope
             yield process
         finally:
             watchdog.cancel()
-            process.kill()
+            process.terminate()
+            try:
+                process.wait(3)
+            except subprocess.TimeoutExpired:
+                _kill(process)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    """With its children: behind a wrapper such as uvx, a child would keep the pipe open."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _bare_environment(own: Mapping[str, str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ import subprocess
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 from urllib.parse import urlsplit
 
 from agy_slack.config import credentials, vault
@@ -21,9 +22,11 @@ from agy_slack.wire import Json
 class Prover:
     """Starts each distinct entry once, however many clients have it."""
 
-    def __init__(self, settings: Settings, *, slack_works: bool, stand_in: tuple[str, ...] = ()) -> None:
-        """`stand_in` is our command. With it, an HTTP entry whose server is not up is tried on a short-lived one."""
-        self._settings, self._slack_works, self._stand_in = settings, slack_works, stand_in
+    def __init__(self, settings: Settings, *, slack_works: bool, installed_command: tuple[str, ...] = ()) -> None:
+        """During an install, `installed_command` starts a short-lived server for an HTTP entry that has none."""
+        self._settings, self._slack_works, self._command = settings, slack_works, installed_command
+        # An install has done its part even so.
+        self._if_unreadable: Literal["warn", "fail"] = "warn" if installed_command else "fail"
         self._outcomes: list[tuple[Stdio | Http, Proof | Problem]] = []
         self.needs_serving: str | None = None
         """The command that the person must keep running."""
@@ -36,9 +39,7 @@ class Prover:
         checks = [self._start(file, entry)]
         if unreadable := file.unreadable_by_client():
             what = f"{file.path} has {' and '.join(unreadable)}, so {file.client.title} cannot read it."
-            checks.append(
-                Check(file.client.title, "warn" if self._stand_in else "fail", what, "Remove that from the file.")
-            )
+            checks.append(Check(file.client.title, self._if_unreadable, what, "Remove that from the file."))
         if entry.get("disabled") is True or entry.get("enabled") is False:
             fix = f"Switch it on in the client, or in {file.path}."
             checks.append(Check(file.client.title, "warn", "The entry is switched off.", fix))
@@ -67,7 +68,8 @@ class Prover:
         if outcome.is_error:
             fix = f"Clients may not pass on your shell's variables. {reinstall}"
             return Check(title, "fail", f"{served} But slack_whoami fails: {one_line(outcome.whoami, 400)}", fix)
-        return Check(title, "ok", f"{served} {one_line(outcome.whoami.partition(chr(10))[0])}".strip())
+        first_line = outcome.whoami.partition("\n")[0]
+        return Check(title, "ok", f"{served} {one_line(first_line)}".strip())
 
     def _attempt(self, launch: Stdio | Http) -> Proof | Problem:
         try:
@@ -76,7 +78,7 @@ class Prover:
             except NotListening as problem:
                 if not isinstance(launch, Http) or not launch.url.startswith("http://"):
                     raise
-                if not self._stand_in:
+                if not self._command:
                     raise NotListening(problem.what, f"Start `{self._serve_command(launch)}`.") from None
                 self.needs_serving = self._serve_command(launch)
                 return self._probe_stand_in(launch)
@@ -84,7 +86,7 @@ class Prover:
             return problem
 
     def _probe_stand_in(self, launch: Http) -> Proof:
-        program, *arguments = (*self._stand_in, *_serve_words(launch), *selection_flags(self._settings))
+        program, *arguments = (*self._command, *_serve_words(launch), *selection_flags(self._settings))
         server = Stdio(program, tuple(arguments))
         if key := launch.headers.get("Authorization"):
             server = replace(server, env={credentials.KEY_VARIABLE: key.removeprefix("Bearer ")})

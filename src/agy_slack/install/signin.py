@@ -44,7 +44,7 @@ def adopt_environment_token(
     try:
         stored = credentials.stored_token(settings)
     except SecretUnavailable as problem:
-        return [Check("Token", "warn", f"{problem.what} {offered.source} was not stored over it.", problem.fix)]
+        return [Check("token", "warn", f"{problem.what} {offered.source} was not stored over it.", problem.fix)]
     if stored and (stored.credential.token, stored.credential.api_url) == (offered.token, offered.api_url):
         return []
 
@@ -53,17 +53,17 @@ def adopt_environment_token(
         new = verify(settings, offered).token
     except Unavailable as problem:
         new = StoredToken(offered, "", "an account that Slack could not confirm")
-        notes.append(Check("Token", "warn", f"{offered.source} is unchecked. {problem.what}"))
+        notes.append(Check("token", "warn", f"{offered.source} is unchecked. {problem.what}"))
     except Problem as problem:
         return [
-            Check("Token", "fail", f"{offered.source} was not stored. {problem.what}", f"Unset it and run {login}.")
+            Check("token", "fail", f"{offered.source} was not stored. {problem.what}", f"Unset it and run {login}.")
         ]
 
     if stored and not _same_person(settings, stored, new) and not may_replace(stored.label, new.label):
         kept = f"Kept the stored token of {stored.label}; {offered.source} is for {new.label}."
-        return [*notes, Check("Token", "warn", kept, f"To switch, run {login}. To keep both, add --profile NAME.")]
+        return [*notes, Check("token", "warn", kept, f"To switch, run {login}. To keep both, add --profile NAME.")]
     where = credentials.store_token(settings, new)
-    return [*notes, Check("Token", "ok", f"Stored {offered.source}, for {new.label}, in {where}.")]
+    return [*notes, Check("token", "ok", f"Stored {offered.source}, for {new.label}, in {where}.")]
 
 
 def _same_person(settings: Settings, stored: StoredToken, new: StoredToken) -> bool:
@@ -92,7 +92,7 @@ def pin_rules(settings: Settings, credential: Credential) -> list[Check]:
         }
         write_atomically(path, profile_text(path, replace(saved, rules=rules)), private=True)
     return [
-        Check("Rules", "warn", f"{name} is saved by name alone. {problem.what}", problem.fix)
+        Check("rules", "warn", f"{name} is saved by name alone. {problem.what}", problem.fix)
         for name, problem in outcomes.items()
         if isinstance(problem, Problem)
     ]

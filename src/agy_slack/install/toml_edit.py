@@ -15,12 +15,7 @@ from agy_slack.text import one_line, quoted
 from agy_slack.wire import Json
 
 _STRING_OR_COMMENT = re.compile(
-    r'"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*(?:"{3,5})?'
-    r"|'''.*?(?:'{3,5}|\Z)"
-    r'|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-    r"|'[^'\n]*'?"
-    r"|(#[^\r\n]*)",
-    re.DOTALL,
+    r'""".*?(?:"{3,5}|\Z)|"[^"\n]*"?' r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?" r"|(#[^\r\n]*)", re.DOTALL
 )
 _PUNCTUATION = re.compile(r"[\[\]{},\n]")
 _ENDLESS_KEY = re.compile(rf"(?:^|[,{{])(?:[^.\n,={{]*\.){{{MAX_DEPTH}}}", re.MULTILINE)
@@ -111,7 +106,8 @@ def _cut_member(text: str, mask: str, member: _Statement) -> str:
 
 def _masked(text: str) -> str:
     """The same length, with only structure left: strings become letters and comments become spaces."""
-    return _STRING_OR_COMMENT.sub(lambda match: (" " if match[1] else "s") * len(match[0]), text)
+    unescaped = text.replace("\\\\", "ss").replace('\\"', "ss")
+    return _STRING_OR_COMMENT.sub(lambda match: (" " if match[1] else "s") * len(match[0]), unescaped)
 
 
 def _under(path: KeyPath, prefix: KeyPath) -> bool:
