@@ -36,7 +36,7 @@ def results_of(gemini, user, *calls):
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
-def test_it_reads_the_morning(gemini, user, loopback, transport):
+def test_it_reads_a_channel(gemini, user, loopback, transport):
     with installed(user, "gemini", transport, loopback) as said:
         (read,) = results_of(gemini, user, ("slack_read", {"channel": "#eng", "since": "24h"}))
     assert said in read

@@ -32,13 +32,15 @@ def test_a_git_url_installed_as_a_tool(user, checkout):
     assert check_demo_and_entry(user)[0] == user.program[0]
 
 
-def test_uvx_leaves_a_command_that_outlives_its_cache(user, checkout):
-    user.program = ["uvx", "--from", f"git+{checkout.as_uri()}", "agy-slack"]
+@pytest.mark.parametrize("scheme", ["git+", ""], ids=["git", "folder"])
+def test_uvx_leaves_a_command_that_outlives_its_cache(user, checkout, scheme):
+    source = scheme + checkout.as_uri()
+    user.program = ["uvx", "--from", source, "agy-slack"]
     assert "Would install" in user.run("install", "--client", "gemini", "--demo", "--dry-run")
     assert not (user.home / ".local/bin/agy-slack").exists()
     command, output = check_demo_and_entry(user)
     assert command == user.home / ".local/bin/agy-slack"
-    assert f"a lasting one from git+{checkout.as_uri()}" in output
+    assert f"a lasting one from {source}" in output
 
     shutil.rmtree(user.home / ".cache/uv")
     assert "ok    Gemini CLI" in user.shell(command, "doctor", "--demo", env={"PATH": ""})

@@ -15,7 +15,10 @@ from agy_slack.text import one_line, quoted
 from agy_slack.wire import Json
 
 _STRING_OR_COMMENT = re.compile(
-    r'""".*?(?:"{3,5}|\Z)|"[^"\n]*"?' r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?" r"|(#[^\r\n]*)", re.DOTALL
+    r'""".*?(?:"{3,5}|\Z)|"[^"\n]*"?'  # Basic strings, whose escapes are already gone.
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?"
+    r"|(#[^\r\n]*)",
+    re.DOTALL,
 )
 _PUNCTUATION = re.compile(r"[\[\]{},\n]")
 _ENDLESS_KEY = re.compile(rf"(?:^|[,{{])(?:[^.\n,={{]*\.){{{MAX_DEPTH}}}", re.MULTILINE)
