@@ -1,0 +1,121 @@
+"""The jobs that have a fixed budget of time, size or memory. The peer has no part in them."""
+
+from dataclasses import replace
+
+from benchmarks import machine
+from benchmarks.checks import (
+    WrongAnswer,
+    follow,
+    require_all,
+    require_none_read,
+    require_once,
+    require_success,
+    require_unreads,
+    shown,
+)
+from benchmarks.comparison import Options, Sample, medians
+from benchmarks.contenders import Ours
+from benchmarks.report import Figure, Target
+from benchmarks.scenes import Backlog, Scene
+from benchmarks.stage import staged
+
+_OURS = Ours()
+_MEMORY = Target("under 145 MB", most=145)
+_DEADLINE = Target("25 s", most=25)
+_SIZE = Target("24,000", most=24_000)
+_PACED_CALLS = 5
+
+
+async def catch_up(options: Options) -> list[Figure]:
+    """A new user's first question, in a large workspace."""
+
+    async def measure() -> Sample:
+        async with stage.trial(_OURS, cached=False) as trial:
+            [answer] = await _OURS.day(trial.client)
+            sample = {"seconds": trial.client.age(), "memory": trial.client.peak_mb()}
+        require_all(stage.facts.day, answer)
+        return sample | {"tokens": machine.count_tokens([answer.text])[0]}
+
+    async with staged(options.large()) as stage:
+        [first] = await medians(5, measure)
+        async with stage.trial(_OURS, cached=False, tiers=False) as trial:
+            require_all(stage.facts.day, *await _OURS.day(trial.client))
+            await _OURS.load_directory(trial.client, trial.home)
+            loaded = trial.client.peak_mb()
+    return [
+        Figure("A day of 100 messages in one call", "tokens", first["tokens"], target=Target("under 4,000", most=4000)),
+        Figure("… from a first start, 50,000 people, no cache", "s", first["seconds"], target=Target("2 s", most=2)),
+        Figure("… peak memory", "MB", first["memory"], target=_MEMORY),
+        Figure("… peak memory, once the directory has loaded", "MB", loaded, target=_MEMORY),
+    ]
+
+
+async def send(options: Options) -> list[Figure]:
+    async def measure(channel: str) -> Sample:
+        sample = {}
+        async with stage.trial(_OURS) as trial:
+            await _OURS.sign_in(trial.client)
+            for step, confirm in (("preview", False), ("send", True)):
+                answer = await trial.client.call("slack_send", channel=channel, text=text, confirm=confirm)
+                require_success(answer)
+                posted = sum(call.ok for call in trial.slack_calls() if call.method == "chat.postMessage")
+                if posted != confirm:
+                    raise WrongAnswer(f"The {step} left {posted} messages in Slack.", answer)
+                sample[step] = answer.seconds
+        return sample
+
+    async with staged(options.small(), _OURS) as stage:
+        colleague = f"@{stage.facts.colleague}"
+        text = f"The fix is **live**. {colleague}, can you tell #eng?"
+        samples = await medians(5, lambda: measure(stage.facts.desk), lambda: measure(colleague))
+    return [
+        Figure(f"A {step} to {place}, with a mention", "s", seconds, target=Target("under 0.5 s", most=0.5))
+        for place, sample in zip(("a channel", "a person"), samples, strict=True)
+        for step, seconds in sample.items()
+    ]
+
+
+async def unreads_by_seed(options: Options) -> list[Figure]:
+    figures = []
+    for seed in options.seeds:
+        async with staged(replace(options.small(Backlog()), seed=seed), _OURS) as stage, stage.trial(_OURS) as trial:
+            unreads = await _OURS.unreads(trial.client)
+            [read] = await _OURS.day(trial.client)
+            if any(call.status == 429 for call in trial.slack_calls()):
+                raise WrongAnswer("Slack throttled a call.", read)
+        require_unreads(stage.facts, unreads)
+        require_all(stage.facts.day, read)
+        label = f"All {len(stage.facts.unread)} unread messages in 301 conversations, seed {seed}"
+        figures += [
+            Figure(label, "s", unreads.seconds, target=Target("5 s", most=5)),
+            # Waiting for one history call's allowance would take 1.2 s.
+            Figure("… a day of #eng straight afterwards", "s", read.seconds, target=Target("no wait: 1 s", most=1)),
+        ]
+    return figures
+
+
+async def leave(options: Options) -> list[Figure]:
+    """At Slack's tiers, checking 3,000 conversations takes over an hour, so the whole walk runs without them."""
+    backlog = Backlog(active=300, unread_conversations=150, unread=3000)
+    async with staged(Scene(options.seeds[0], 5000, 4000, joined=3000, backlog=backlog), _OURS) as stage:
+        async with stage.trial(_OURS) as trial:
+            paced = await follow(trial.client, "slack_unreads", _PACED_CALLS)
+        async with stage.trial(_OURS, tiers=False) as trial:
+            whole = await follow(trial.client, "slack_unreads")
+    facts = stage.facts
+    require_none_read(facts, *paced)
+    require_unreads(facts, *whole)
+    require_once(*whole)
+    first = shown(paced[:1])
+    label = f"Two weeks' leave, {len(facts.unread):,} unread in 3,000 conversations: the first call"
+    return [
+        Figure(label, "s", paced[0].seconds, target=_DEADLINE),
+        Figure(f"… DMs and mentions among its {len(first)} messages", "", len(facts.urgent.intersection(first))),
+        Figure(f"… the slowest of the first {len(paced)} calls", "s", max(a.seconds for a in paced), target=_DEADLINE),
+        Figure("… calls to reach every message once, without rate limits", "", len(whole)),
+        Figure("… the slowest of those", "s", max(answer.seconds for answer in whole), target=_DEADLINE),
+        Figure("… the largest answer", "characters", max(len(a.text) for a in (*paced, *whole)), target=_SIZE),
+    ]
+
+
+ROWS = {"catch-up": catch_up, "send": send, "unreads-by-seed": unreads_by_seed, "leave": leave}

@@ -1,0 +1,58 @@
+"""A figure counts only if the answer behind it is right."""
+
+import re
+from collections.abc import Iterable
+
+from benchmarks.clients import Answer, Client
+from benchmarks.scenes import Facts
+
+_TS = re.compile(r"\b\d{10}\.\d{6}\b")
+_CURSOR = re.compile(r"cursor=(\S+)\s*\Z")
+
+
+class WrongAnswer(Exception):
+    def __init__(self, fault: str, *answers: Answer) -> None:
+        super().__init__("\n\n".join([fault, *(answer.text[-1500:] for answer in answers[-1:])]))
+
+
+def shown(answers: Iterable[Answer]) -> list[str]:
+    """The ts of each message. A parent that is quoted only as context for its reply does not count."""
+    lines = (line for answer in answers for line in answer.text.splitlines() if "[earlier parent]" not in line)
+    return [found[0] for line in lines if (found := _TS.search(line))]
+
+
+def require_success(*answers: Answer) -> None:
+    for answer in answers:
+        if answer.failed:
+            raise WrongAnswer("The call failed.", answer)
+
+
+def require_all(expected: set[str], *answers: Answer) -> None:
+    require_success(*answers)
+    if missing := expected.difference(shown(answers)):
+        raise WrongAnswer(f"{len(missing)} of {len(expected)} messages are missing, such as {min(missing)}.", *answers)
+
+
+def require_none_read(facts: Facts, *answers: Answer) -> None:
+    if stale := facts.read.intersection(shown(answers)):
+        raise WrongAnswer(f"{len(stale)} messages that were read are shown as unread, such as {min(stale)}.", *answers)
+
+
+def require_unreads(facts: Facts, *answers: Answer) -> None:
+    require_all(facts.unread, *answers)
+    require_none_read(facts, *answers)
+
+
+def require_once(*answers: Answer) -> None:
+    stamps = shown(answers)
+    if repeats := len(stamps) - len(set(stamps)):
+        raise WrongAnswer(f"{repeats} messages are shown twice.", *answers)
+
+
+async def follow(client: Client, tool: str, most_calls: int = 1000, **arguments: object) -> list[Answer]:
+    """The first answer, and those that its cursors lead to."""
+    answers = [await client.call(tool, **arguments)]
+    while len(answers) < most_calls and (cursor := _CURSOR.search(answers[-1].text)):
+        answers.append(await client.call(tool, cursor=cursor[1]))
+    require_success(*answers)
+    return answers

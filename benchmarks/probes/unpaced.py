@@ -1,0 +1,7 @@
+"""`agy-slack` without its own rate limiter, which would spread 200,000 people over ten minutes."""
+
+from agy_slack.cli.main import main
+from agy_slack.slack.methods import READS
+
+READS.update(dict.fromkeys(READS, 1_000_000))
+main()

@@ -1,0 +1,100 @@
+"""The generated workspaces, and the truth that answers are checked against."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+from agy_slack.fake import prose
+from agy_slack.fake.generate import Generated, Reference, Truth, add_day, add_unreads, generate
+from agy_slack.fake.model import DAY, Conversation
+
+SEARCH_WORD = "zeppelin"
+DAY_WINDOW = "4h"
+"""Holds the whole generated day, whatever the time of the run."""
+
+_OLDER_MESSAGES = 400
+_SEARCH_HITS = 20
+_OWN_MESSAGES = 50
+_NAMES = 200
+
+
+@dataclass(frozen=True)
+class Backlog:
+    active: int = 30
+    unread_conversations: int = 20
+    unread: int = 80
+
+
+@dataclass(frozen=True)
+class Scene:
+    seed: int
+    people: int = 1000
+    channels: int = 400
+    joined: int = 301
+    messages: int = 100
+    """In #eng's day. Two in five are replies."""
+    backlog: Backlog | None = None
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Each message is known by its ts, which is unique in the whole workspace."""
+
+    token: str
+    eng_id: str
+    day: set[str]
+    top_level: set[str]
+    hits: set[str]
+    unread: set[str]
+    urgent: set[str]
+    read: set[str]
+    desk: str
+    """A channel for writing, so that #eng stays as it is."""
+    own: list[str]
+    """The user's messages in `desk`."""
+    colleague: str
+    """The handle of someone who wrote in #eng."""
+    people: dict[str, str]
+    """The IDs of some handles from all over the directory."""
+
+
+def build(scene: Scene) -> tuple[Generated, Facts]:
+    generated = generate(scene.seed, people=scene.people, channels=scene.channels, joined=scene.joined)
+    slack, random = generated.slack, generated.random
+    eng, desk, *others = (each for each in slack.joined[generated.me] if each.is_public)
+
+    def long_ago() -> float:
+        return slack.now() - random.uniform(20, 200) * DAY
+
+    # A channel with no past would spare us the search for new replies under old parents.
+    for _ in range(_OLDER_MESSAGES):
+        generated.say(eng, long_ago())
+    replies = scene.messages * 2 // 5
+    day = set(add_day(generated, "eng", scene.messages - replies, replies, threads=replies // 5))
+    hits = {_post_hit(generated, random.choice(others[:5]), long_ago()) for _ in range(_SEARCH_HITS)}
+    own = [generated.say(desk, long_ago(), by=generated.me) for _ in range(_OWN_MESSAGES)]
+    truth = add_unreads(generated, **asdict(scene.backlog)) if scene.backlog else Truth()
+    active = [user for user in slack.listed_users if not user.deleted]
+    return generated, Facts(
+        token=generated.token,
+        eng_id=eng.id,
+        day=day,
+        top_level=day.intersection(eng.timeline),
+        hits=hits,
+        unread=_stamps(truth.unread),
+        urgent=_stamps(truth.urgent),
+        read=_stamps(truth.read),
+        desk=f"#{desk.name}",
+        own=own,
+        colleague=slack.users[eng.messages[max(day)]["user"]].handle,
+        people={user.handle: user.id for user in random.sample(active, _NAMES)},
+    )
+
+
+def _post_hit(generated: Generated, channel: Conversation, at: float) -> str:
+    """About 35 tokens."""
+    text = f"{SEARCH_WORD}: {prose.chat_line(generated.random)} {prose.chat_line(generated.random)}"
+    return generated.slack.post(channel.id, generated.colleague(channel), text, at=at)
+
+
+def _stamps(references: Iterable[Reference]) -> set[str]:
+    return {ts for _channel, ts in references}
