@@ -24,7 +24,7 @@ from agy_slack.tools.completion import complete
 from agy_slack.tools.prompts import PROMPTS, last_working_day
 from agy_slack.tools.runner import Call
 from agy_slack.tools.spec import Tool
-from agy_slack.wiring import Backend, Connection, choose_backend, connect
+from agy_slack.wiring import Backend, Connection, choose_backend, connect, sign_in_version
 from agy_slack.workspace.workspace import machine_zone
 
 _log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ class Session:
         self, load: Callable[[], Settings], backend: Callable[[Settings], Awaitable[Backend]] = choose_backend
     ) -> None:
         self._load, self._backend = load, backend
-        self._current: tuple[Settings, asyncio.Task[Connection]] | None = None
+        self._current: tuple[object, asyncio.Task[Connection]] | None = None
         self._users: dict[asyncio.Task[Connection], int] = {}
 
     async def __aenter__(self) -> Self:
@@ -145,8 +145,9 @@ class Session:
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[Connection]:
         settings = self.settings()
-        if self._current is None or self._current[0] != settings or _failed(self._current[1]):
-            self._current = (settings, budget.background(self._open(settings)))
+        basis = (settings, sign_in_version(settings))
+        if self._current is None or self._current[0] != basis or _failed(self._current[1]):
+            self._current = (basis, budget.background(self._open(settings)))
         current = self._current
         opening = current[1]
         self._users[opening] = self._users.get(opening, 0) + 1

@@ -3,10 +3,11 @@
 import json
 import signal
 import socket
+import subprocess
 
 import pytest
 
-from tests.support.loopback import RawServer, eventually
+from tests.support.loopback import COMMAND, RawServer, eventually
 
 HELLO = {"channel": "#eng", "text": "hello once"}
 
@@ -80,3 +81,15 @@ def test_several_servers_share_one_cache(network):
             server.send("tools/call", {"name": "slack_whoami"})
         assert all("matches 3 people" in server.call("read", channel="@alex") for server in (one, two, three))
     assert [call.method for call in network.slack.calls].count("users.list") == 1
+
+
+def test_a_running_server_follows_login_and_logout(network, monkeypatch):
+    monkeypatch.delenv("SLACK_USER_TOKEN")
+    with RawServer() as server:
+        assert "not signed in" in server.initialize().call("whoami")
+        for user, handle in (("U0SAM", "@sam"), ("U0MAYA", "@maya")):
+            subprocess.run([*COMMAND, "logout"], check=True)
+            subprocess.run([*COMMAND, "login"], input=network.slack.add_token(user), text=True, check=True)
+            assert handle in server.call("whoami")
+        subprocess.run([*COMMAND, "logout"], check=True)
+        assert "not signed in" in server.call("whoami")

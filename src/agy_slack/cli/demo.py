@@ -18,4 +18,4 @@ def demo(pause: bool) -> None:
 
     from agy_slack.cli.tour import Tour
 
-    asyncio.run(Tour(Console(), pause=pause and sys.stdin.isatty()).run())
+    asyncio.run(Tour(Console(width=None if sys.stdout.isatty() else 120), pause=pause and sys.stdin.isatty()).run())

@@ -2,6 +2,7 @@
 
 import os
 import re
+from textwrap import TextWrapper
 from typing import TextIO
 
 import click
@@ -25,19 +26,28 @@ def as_commands(line: str) -> str:
     return _ARGUMENT.sub(lambda m: f"--{m[1].replace('_', '-')}{'' if m[0].endswith('true') else ' '}", line)
 
 
-def for_people(text: str, *, terminal: bool, colour: bool, commands: bool = True) -> str:
-    """A pipe keeps the fence, since a program or a model may be reading. The text holds no escapes of its own."""
+def for_people(text: str, *, width: int | None, colour: bool, commands: bool = True) -> str:
+    """A pipe has no `width`. It keeps the fence and whole lines, since a program or a model may be reading."""
     lines, inside = [], False
     for number, line in enumerate(text.split("\n")):
         if is_marker(line):
             inside = not inside
-            lines += [] if terminal else [line]
+            lines += [] if width else [line]
         elif inside or line.startswith(" "):
-            lines.append(_styled(line) if colour else line)
+            first, *rest = _wrapped(line, width) if width else [line]
+            lines += [_styled(first) if colour else first, *rest]
         else:
             ours = as_commands(line) if commands else line
             lines.append(click.style(ours, bold=True) if colour and number == 0 else ours)
     return "\n".join(lines)
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    """With a hanging indent, so that on screen too only our own words start a line."""
+    header = _HEADER.fullmatch(line)
+    head = line[: header.start(6)] if header else ""
+    wrapper = TextWrapper(width, head, "  ", break_long_words=False, break_on_hyphens=False)
+    return wrapper.wrap(line[len(head) :]) or [line]
 
 
 def _styled(line: str) -> str:

@@ -86,8 +86,9 @@ def _ask(preview: str) -> Answer | None:
 
 def _print(text: str, stream: TextIO, *, commands: bool = True) -> None:
     colour = wants_colour(stream)
+    width = (os.get_terminal_size(stream.fileno()).columns or 100) if stream.isatty() else None
     try:
-        click.echo(for_people(text, terminal=stream.isatty(), colour=colour, commands=commands), stream, color=colour)
+        click.echo(for_people(text, width=width, colour=colour, commands=commands), stream, color=colour)
     except BrokenPipeError:
         os._exit(exits.BROKEN_PIPE)  # click would turn it into exit code 1.
 

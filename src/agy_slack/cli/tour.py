@@ -63,9 +63,7 @@ class Tour:
         text = "\n".join(block.text for block in result.content if isinstance(block, TextContent))
         if result.is_error:
             raise Problem(f"The tour's call to {tool} failed.", text)
-        styled = Text.from_ansi(for_people(text, terminal=True, colour=True, commands=False))
-        if self._console.is_terminal:
-            self._console.print(Padding(styled, (0, 0, 0, 2), expand=False))
-        else:
-            self._console.print(styled, soft_wrap=True)
+        width = self._console.width - 2
+        styled = Text.from_ansi(for_people(text, width=width, colour=True, commands=False))
+        self._console.print(Padding(styled, (0, 0, 0, 2), expand=False))
         return text

@@ -64,7 +64,8 @@ def _node(node: Any, names: Names, depth: int, *, is_block: bool = False) -> str
         case "divider":
             return "---"
         case "context" | "actions" | "context_actions":
-            return " · ".join(filter(None, (_node(item, names, depth + 1) for item in objects(node.get("elements")))))
+            row = " · ".join(filter(None, (_node(item, names, depth + 1) for item in objects(node.get("elements")))))
+            return lines(row, _node(node | {"type": None, "elements": None}, names, depth + 1))
         case "button" | "icon_button" | "workflow_button":
             return f"[button: {markup.link(part('url'), part('text'))}]"
         case "image":

@@ -63,8 +63,9 @@ def _attachment(attachment: Json, names: Names) -> str:
         author = heading or (names.person(get("author_id")) if get("author_id") else "someone")
         heading = f"Forwarded from {author}{f' in #{name}' if name else ''}:"
         originals = (field_of(item, "message", "blocks") for item in objects(attachment.get("message_blocks")))
-        original = lines(*(render_blocks(blocks, names) for blocks in originals))
-        text, footer = original or text, string(attachment.get("from_url"))
+        blocks = [block for original in originals for block in objects(original)]
+        text = _content({"text": attachment.get("text"), "blocks": blocks}, names)
+        footer = string(attachment.get("from_url"))
     content = lines(
         get("pretext"),
         markup.link(string(attachment.get("title_link")), get("title")),
@@ -72,7 +73,7 @@ def _attachment(attachment: Json, names: Names) -> str:
         *(": ".join(filter(None, (get("title", f), get("value", f)))) for f in objects(attachment.get("fields"))),
         render_blocks(attachment.get("blocks"), names),
         *map(describe_file, objects(attachment.get("files"))),
-        collect_text([attachment.get("list_record"), attachment.get("list_records")], names),
+        collect_text([attachment.get(key) for key in ("preview", "list_record", "list_records")], names),
     )
     return lines(
         heading,
