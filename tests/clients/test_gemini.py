@@ -50,6 +50,12 @@ def test_it_reads_the_demos_morning_and_lists_the_server(gemini, user):
     assert "Compass" in requests[-1] and "Compass" not in requests[0]
 
 
+def test_it_starts_a_named_profile_from_a_project_config(gemini, user):
+    user.run("install", "--client", "gemini", "--workspace", "project", "--profile", "work")
+    (listed,) = [line for line in gemini("mcp", "list").splitlines() if "agy-slack-work" in line]
+    assert listed.endswith("Connected")
+
+
 def test_it_previews_then_confirms_and_the_message_is_posted_once(gemini, user, loopback):
     send = {"channel": "#eng", "text": "Shipped, thanks @maya"}
     confirm = ("slack_send", send | {"confirm": True})
@@ -69,4 +75,8 @@ def test_the_extension_installs_and_runs_catchup(gemini, user, loopback, checkou
     assert "Catch me up on Slack" in requests[0] and "since): #eng" in requests[0]
     assert "tools act as the user in their own Slack" in requests[0]
     assert "Compass" in requests[-1] and "Compass" not in requests[0]
+
+    gemini("extensions", "config", "agy-slack", "SLACK_MCP_MODE", stdin="readonly\n")
+    user.env |= loopback.root
+    assert "Mode: readonly" in results_of(gemini, user, ("slack_whoami", {}))[0]
     assert "ok    Gemini extension" in user.run("doctor", env=loopback.shell_with())

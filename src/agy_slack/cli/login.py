@@ -10,7 +10,7 @@ from agy_slack.cli.checks import show_checks
 from agy_slack.cli.options import profile_option
 
 if TYPE_CHECKING:
-    from agy_slack.config.model import Settings
+    from agy_slack.config.model import Credential, Settings
 
 _STEPS = """\
 Make a Slack app of your own. It takes about a minute.
@@ -58,6 +58,7 @@ def login(readonly: bool, no_keyring: bool, profile: str | None) -> None:
     from agy_slack.config.settings import load_settings
     from agy_slack.errors import BadInput
     from agy_slack.install.manifest import create_app_link
+    from agy_slack.install.signin import pin_rules
 
     settings = load_settings(profile=profile)
     if sys.stdin.isatty():
@@ -66,7 +67,7 @@ def login(readonly: bool, no_keyring: bool, profile: str | None) -> None:
         click.echo(_STEPS.format(link=create_app_link(readonly=readonly)))
     if not token:
         raise BadInput("No token was given.", f"Run `{settings.command('login')}` in a terminal, or pipe the token in.")
-    _store(settings, token, use_keyring=not no_keyring)
+    show_checks(pin_rules(settings, _store(settings, token, use_keyring=not no_keyring)))
     click.echo(f"\nNext: `{settings.command('install')}` adds it to an AI client, if you have not yet.")
 
 
@@ -109,7 +110,7 @@ def _ask_for_token(readonly: bool, prompt: str) -> str:
     return str(click.prompt(prompt, hide_input=True, default="", show_default=False)).strip()
 
 
-def _store(settings: "Settings", token: str, *, use_keyring: bool) -> None:
+def _store(settings: "Settings", token: str, *, use_keyring: bool) -> "Credential":
     from contextlib import suppress
 
     from agy_slack.config import credentials
@@ -136,7 +137,8 @@ def _store(settings: "Settings", token: str, *, use_keyring: bool) -> None:
     if credentials.USER_VARIABLE in _shell_tokens(settings):
         what = f"{credentials.USER_VARIABLE} is set in this shell, and comes before the stored token."
         checks.append(Check("token", "warn", what, "Unset it."))
-    show_checks([*checks, *signin.pin_rules(settings, credential)])
+    show_checks(checks)
+    return credential
 
 
 def _shell_tokens(settings: "Settings") -> list[str]:

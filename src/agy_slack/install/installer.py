@@ -46,8 +46,7 @@ def install(request: Request, person: Person | None) -> Report:
     program = command.lasting_command()
     launch = _launch(request, program, key="unmade")
     profile_change = None if settings.demo else _plan_profile(request, report)
-    if not settings.demo:
-        credentials.environment_credential(os.environ)
+    offered = None if settings.demo else credentials.environment_credential(os.environ)
     targets = [file for file in request.targets if _can_take(file, launch, report)]
     if not targets:
         return report
@@ -59,6 +58,9 @@ def install(request: Request, person: Person | None) -> Report:
         report.checks.append(Check("command", "ok", detail))
     if profile_change:
         _save_profile(profile_change, report)
+    if offered and request.dry_run:
+        what = f"Would check {offered.source} and store it, unless another account's token is stored."
+        report.checks.append(Check("token", "ok", what))
     slack_works = settings.demo or request.dry_run or _sign_in(settings, person, report)
     if request.url and not settings.demo:
         with _one_at_a_time(request.dry_run):
@@ -204,7 +206,9 @@ def _prove(
             what = f"{file.path} now holds the bearer key, and other users of this machine may read it."
             report.checks.append(Check(file.client.title, "warn", what, "Make it private with `chmod 600`."))
     if prover.needs_serving:
-        report.next_steps.append(f"Start the server and keep it running: `{prover.needs_serving}`.")
+        own_key = not settings.demo and values.variable(os.environ, credentials.KEY_VARIABLE)
+        how = f", with the same {credentials.KEY_VARIABLE}" if own_key else ""
+        report.next_steps.append(f"Start the server and keep it running{how}: `{prover.needs_serving}`.")
     report.next_steps += [f"{file.client.title}: {file.client.next_step}" for file in written]
 
 

@@ -61,6 +61,8 @@ def adopt_environment_token(
 
     if stored and not _same_person(settings, stored, new) and not may_replace(stored.label, new.label):
         kept = f"Kept the stored token of {stored.label}; {offered.source} is for {new.label}."
+        if offered.source == credentials.USER_VARIABLE and not settings.profile:
+            kept += " A client that passes on this shell's variables will use that one."
         return [*notes, Check("token", "warn", kept, f"To switch, run {login}. To keep both, add --profile NAME.")]
     where = credentials.store_token(settings, new)
     return [*notes, Check("token", "ok", f"Stored {offered.source}, for {new.label}, in {where}.")]
