@@ -8,8 +8,8 @@ import click
 
 from benchmarks import budgets, comparison, machine, scaling
 from benchmarks.checks import WrongAnswer
-from benchmarks.comparison import Options
 from benchmarks.report import Figure, figure_table, publish
+from benchmarks.runs import Options
 from benchmarks.sweep import every_tool
 
 Row = Callable[[Options], Awaitable[list[Figure]]]
@@ -55,7 +55,7 @@ def cli(context: click.Context, rows: list[str], no_peer: bool, seed: int, seeds
     machine.prepare()
     options = Options(range(seed, seed + seeds), with_peer=not no_peer)
     if figures := _measure(comparison.ROWS, rows, options):
-        table = figure_table(figures, "agy-slack", f"slack-mcp-server {machine.PEER_VERSION}")
+        table = figure_table(figures, "agy-slack", "Peer or baseline")
         _show("comparison", table, seed, whole=options.with_peer and comparison.ROWS.keys() <= set(rows))
     if figures := _measure(budgets.ROWS, rows, options):
         _show("budgets", figure_table(figures, "agy-slack"), seed, whole=budgets.ROWS.keys() <= set(rows))

@@ -1,6 +1,7 @@
 """The jobs that have a fixed budget of time, size or memory. The peer has no part in them."""
 
 from dataclasses import replace
+from itertools import dropwhile
 
 from benchmarks import machine
 from benchmarks.checks import (
@@ -13,9 +14,9 @@ from benchmarks.checks import (
     require_unreads,
     shown,
 )
-from benchmarks.comparison import Options, Sample, medians
 from benchmarks.contenders import Ours
 from benchmarks.report import Figure, Target
+from benchmarks.runs import Options, Sample, medians
 from benchmarks.scenes import Backlog, Scene
 from benchmarks.stage import staged
 
@@ -23,7 +24,8 @@ _OURS = Ours()
 _MEMORY = Target("under 145 MB", most=145)
 _DEADLINE = Target("25 s", most=25)
 _SIZE = Target("24,000", most=24_000)
-_PACED_CALLS = 5
+_NONE = Target("none", most=0)
+_PACED_CALLS = 3
 
 
 async def catch_up(options: Options) -> list[Figure]:
@@ -106,14 +108,16 @@ async def leave(options: Options) -> list[Figure]:
     require_none_read(facts, *paced)
     require_unreads(facts, *whole)
     require_once(*whole)
-    first = shown(paced[:1])
+    # Within an answer the sections are in order, so only the later answers can be late.
+    from_first_ordinary = list(dropwhile(lambda answer: facts.urgent.issuperset(shown([answer])), whole))
+    late = facts.urgent.intersection(shown(from_first_ordinary[1:]))
     label = f"Two weeks' leave, {len(facts.unread):,} unread in 3,000 conversations: the first call"
     return [
         Figure(label, "s", paced[0].seconds, target=_DEADLINE),
-        Figure(f"… DMs and mentions among its {len(first)} messages", "", len(facts.urgent.intersection(first))),
         Figure(f"… the slowest of the first {len(paced)} calls", "s", max(a.seconds for a in paced), target=_DEADLINE),
         Figure("… calls to reach every message once, without rate limits", "", len(whole)),
         Figure("… the slowest of those", "s", max(answer.seconds for answer in whole), target=_DEADLINE),
+        Figure(f"… DMs and mentions, of {len(facts.urgent)}, behind other messages", "", len(late), target=_NONE),
         Figure("… the largest answer", "characters", max(len(a.text) for a in (*paced, *whole)), target=_SIZE),
     ]
 

@@ -4,8 +4,7 @@ import asyncio
 import json
 import sys
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -16,35 +15,11 @@ from benchmarks.checks import WrongAnswer, require_all, require_success, require
 from benchmarks.clients import Launch, stdio
 from benchmarks.contenders import AGY_SLACK, Contender, Ours, Peer
 from benchmarks.report import Figure, Target
-from benchmarks.scenes import Backlog, Scene
+from benchmarks.runs import Options, Sample, medians
+from benchmarks.scenes import Backlog
 from benchmarks.stage import Stage, staged
 
-Sample = dict[str, float]
-
 _HALF, _NO_SLOWER = Target("half", ratio=1 / 2), Target("no slower", ratio=1)
-
-
-@dataclass(frozen=True)
-class Options:
-    seeds: Sequence[int]
-    with_peer: bool
-
-    def contenders(self, peer: Peer | None = None) -> list[Contender]:
-        return [Ours(), peer or Peer()] if self.with_peer else [Ours()]
-
-    def small(self, backlog: Backlog | None = None) -> Scene:
-        return Scene(self.seeds[0], backlog=backlog)
-
-    def large(self) -> Scene:
-        return Scene(self.seeds[0], people=50_000, channels=8000)
-
-
-async def medians(runs: int, *measures: Callable[[], Awaitable[Sample]]) -> list[Sample]:
-    """The measures take turns, so that a busy moment on the machine falls on all of them."""
-    rounds = [[await measure() for measure in measures] for _ in range(runs)]
-    return [
-        {key: median(sample[key] for sample in samples) for key in samples[0]} for samples in zip(*rounds, strict=True)
-    ]
 
 
 def _both(samples: Sequence[Sample], key: str) -> tuple[float, float | None]:

@@ -18,10 +18,9 @@ from pathlib import Path
 import agy_slack
 
 CHECKOUT = Path(__file__).parent.parent
-PEER_VERSION = "1.3.0"
 
 _CACHE = CHECKOUT / ".cache" / "benchmarks"
-_PACKAGES = {"slack-mcp-server": PEER_VERSION, "gpt-tokenizer": "4.1.2"}
+_PACKAGES = {"slack-mcp-server": "1.3.0", "gpt-tokenizer": "4.1.2"}
 _COUNT_TOKENS = """
 const { countTokens } = require("gpt-tokenizer/encoding/o200k_base");
 console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map((text) => countTokens(text))));

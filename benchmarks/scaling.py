@@ -5,9 +5,9 @@ from functools import partial
 from statistics import median
 
 from benchmarks.checks import WrongAnswer, follow, require_all, require_once, require_unreads
-from benchmarks.comparison import Sample, medians
 from benchmarks.contenders import Ours
 from benchmarks.report import Figure, Target
+from benchmarks.runs import Sample, medians
 from benchmarks.scenes import DAY_WINDOW, Backlog, Scene
 from benchmarks.stage import Stage, Trial, staged
 

@@ -7,7 +7,7 @@ from agy_slack.fake import prose
 from agy_slack.fake.generate import Generated, Reference, Truth, add_day, add_unreads, generate
 from agy_slack.fake.model import DAY, Conversation
 
-SEARCH_WORD = "zeppelin"
+SEARCH_WORD = "outage"
 DAY_WINDOW = "4h"
 """Holds the whole generated day, whatever the time of the run."""
 

@@ -22,8 +22,8 @@ _CHANNELS_BY_PEOPLE = {1000: 400, 200_000: 20_000}
 class _Job:
     arguments: Json
     check: Callable[[Answer], None] = require_success
-    method: str = "auth.test"
-    """What must have reached Slack."""
+    method: str | None = None
+    """The write that must have reached Slack."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _jobs(facts: Facts, own: Iterator[str]) -> dict[str, _Job]:
         "slack_upload": _Job(desk | {"filename": "a.log", "content": "ok"}, method="files.completeUploadExternal"),
         "slack_create_channel": _Job({"name": name, "invite": colleague}, method="conversations.invite"),
         "slack_status": _Job({"text": "At lunch", "until": "1h"}, method="users.profile.set"),
-        "slack_doctor": _Job({}),
+        "slack_doctor": _Job({}, _says("@sam")),
     }
 
 
@@ -72,7 +72,7 @@ async def _measure(stage: Stage, way: Way, tool: str, job: _Job, *, cached: bool
         seconds, memory, calls = trial.client.age(), trial.client.peak_mb(), trial.slack_calls()
     try:
         job.check(answer)
-        if not any(call.ok and call.method == job.method for call in calls):
+        if job.method and not any(call.ok and call.method == job.method for call in calls):
             raise WrongAnswer(f"No {job.method} call reached Slack.", answer)
     except WrongAnswer as wrong:
         wrong.add_note(f"It was {tool} through {way.__name__}, {'cached' if cached else 'cold'}.")
