@@ -52,3 +52,7 @@ class SlackRefusal(Problem):
     def __init__(self, code: str, what: str, fix: str = "") -> None:
         super().__init__(what, fix)
         self.code = code
+
+
+SLACK_FAILURES = (Unavailable, SlackRefusal)
+"""What optional work survives. A token that Slack no longer accepts is not among them."""

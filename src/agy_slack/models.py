@@ -104,6 +104,7 @@ class Conversation:
     shared: bool = False
     """Whether people outside the organisation can see it."""
     size: int | None = None
+    member: bool | None = None
     topic: str = ""
     last_read: int | None = None
     latest: int | None = None
@@ -129,6 +130,7 @@ class Conversation:
             partner=(raw.get("user") or raw.get("name") or "") if kind == "dm" else "",
             shared=bool(raw.get("is_ext_shared") or raw.get("is_pending_ext_shared")),
             size=raw.get("num_members"),
+            member=raw.get("is_member"),
             topic=field_of(raw, "topic", "value") or field_of(raw, "purpose", "value") or "",
             last_read=micros(raw["last_read"]) if "last_read" in raw else None,
             latest=micros(latest) if latest else None,

@@ -91,7 +91,7 @@ class Session:
             call = self._check(name, arguments)
             async with self._connection() as connection:
                 result = await connection.gate.answer(call.key, question, answer, patience=patience)
-                return result or await call.run(connection.workspace, connection.gate, can_ask=True)
+                return result or await call.run(connection.workspace, connection.gate, can_ask=answer == "accept")
 
         return await _reported(run)
 

@@ -38,4 +38,4 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def split_list(text: str) -> list[str]:
     """The distinct items of `#eng, @maya`, in order."""
-    return list(dict.fromkeys(item.strip() for item in text.split(",") if item.strip()))
+    return list(dict.fromkeys(filter(None, map(str.strip, re.split(r",|\s(?=[@#])", text)))))

@@ -23,6 +23,7 @@ class Backend:
     token_source: str
     cache_dir: Path | None = None
     clock: Callable[[], float] = time.time
+    paced: bool = True
 
 
 def sign_in_version(settings: Settings) -> object:
@@ -40,7 +41,7 @@ async def choose_backend(settings: Settings, credential: Credential | None = Non
         from agy_slack.fake.northstar import northstar
 
         slack, token = northstar(zone=settings.zone or machine_zone(), record=False)
-        return Backend(FakeTransport(Network(slack), token), "the demo")
+        return Backend(FakeTransport(Network(slack), token), "the demo", paced=False)
     credential = credential or await asyncio.to_thread(find_credential, settings)
     from agy_slack.slack.live import LiveTransport
 
@@ -62,12 +63,14 @@ class Connection:
 async def connect(settings: Settings, backend: Backend) -> Connection:
     transport, login = backend.transport, settings.command("login")
     try:
-        workspace = await Workspace.open(Reader(transport, login), settings, backend.cache_dir, backend.clock)
+        workspace = await Workspace.open(
+            Reader(transport, login, paced=backend.paced), settings, backend.cache_dir, backend.clock
+        )
     except BaseException:
         await transport.close()
         raise
     workspace.token_source = backend.token_source
-    return Connection(workspace, Gate(workspace, Writer(transport, login)), transport)
+    return Connection(workspace, Gate(workspace, Writer(transport, login, paced=backend.paced)), transport)
 
 
 @asynccontextmanager

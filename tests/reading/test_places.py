@@ -180,3 +180,15 @@ def test_the_cache_is_private_and_holds_no_message_text(world, tmp_path):
     assert b"confidential" not in stored
     assert b"northstar.example" not in stored
     assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
+
+
+def test_a_full_name_is_not_cut_down_to_a_handle_while_loading(huge):
+    assert "still loading" in huge.error("send", channel="#eng", text="@Maya Zed please review")
+    assert "Pings: @maya" in huge.call("send", channel="#eng", text="@maya Can you review?")
+
+
+def test_an_old_directory_chooses_no_recipient(huge):
+    huge.call("whoami")
+    huge.wait(30 * DAY)
+    assert "still loading" in huge.error("send", channel="@Person 650", text="hi")
+    assert "still loading" in huge.error("send", channel="#eng", text="hi @newcomer")

@@ -108,3 +108,25 @@ def test_a_rename_lifts_no_rule_while_the_server_runs(world):
     world.slack.rename(world.hr, "people")
     world.wait(120)
     assert "deny list" in world.error("read", channel="#people")
+
+
+@pytest.mark.parametrize("kind", [{"external": True}, {"deleted": True}])
+def test_an_email_denies_people_whom_slack_will_not_look_up(world, kind):
+    dm = world.slack.add_dm(world.me, world.slack.add_user("erin", email="erin@harbor.example", **kind))
+    world.set(deny_channels="erin@harbor.example")
+    assert "deny list" in world.error("read", channel=dm)
+    world.call("read", channel="@maya")
+
+
+def test_a_denied_id_holds_for_a_dm_that_the_token_cannot_list(world):
+    world.set(mode="write", deny_channels=world.slack.add_dm(world.me, world.maya, world.li))
+    world.sign_in(without=["mpim:read"])
+    assert "deny list" in world.error("send", channel="@li,@maya", text="hi")
+    assert "chat.postMessage" not in world.written
+
+
+@pytest.mark.parametrize("source", [{"message_blocks": [{"channel": "C3"}]}, {}])
+def test_a_forward_of_denied_or_unknown_source_is_hidden(world, source):
+    world.say("fyi", attachments=[{"is_share": True, "text": "secret", **source}])
+    world.set(deny_channels="#hr")
+    assert "secret" not in world.call("read", channel="#eng")

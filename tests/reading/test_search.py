@@ -75,3 +75,11 @@ def test_a_hit_in_a_thread_is_a_reference_that_every_tool_takes(world):
 def test_a_bot_is_told_why_it_cannot_search(world):
     world.sign_in(bot=True)
     assert "user token" in world.error("search", query="x")
+
+
+def test_deleted_messages_do_not_skip_a_hit(world):
+    posted = [world.say("needle", ago=DAY - number) for number in range(130)]
+    cursor = cursor_in(world.call("search", query="needle", sort="newest", limit=100))
+    for ts in posted[-2:]:
+        world.slack.delete(world.eng, ts)
+    assert listed_ts(world.call("search", query="needle", cursor=cursor, limit=100)) == posted[29::-1]

@@ -233,3 +233,18 @@ def test_a_message_longer_than_a_result_is_read_in_parts(world):
     assert len(pages) == 3
     assert "line4399" in pages[-1]
     assert sum(page.count("\n  ") for page in pages) == 4399 + 2
+
+
+def test_a_reply_is_not_lost_to_a_merged_hit(world):
+    parent = world.say(ago=200 * DAY)
+    bury(world, 600, 3)
+    world.slack.quirks.search_merges = True
+    posted = [world.say(ago=120), world.say(thread=parent)]
+    assert sorted(listed_ts(world.call("read", channel="#eng", since="today"))) == posted
+
+
+def test_a_search_that_sees_nothing_is_not_trusted(world):
+    bury(world, 1500, 3)
+    world.say(ago=5 * HOUR)
+    world.slack.quirks.search_lag = 30 * DAY
+    assert "Incomplete" in world.call("read", channel="#eng", since="today")

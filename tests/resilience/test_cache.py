@@ -56,7 +56,7 @@ def test_a_disk_that_fills_in_mid_load(world, tmp_path, monkeypatch):
     def small_disk(path, **options):
         db = connect(path, **options)
         if path != ":memory:":
-            db.execute("PRAGMA max_page_count = 40")
+            db.execute("PRAGMA max_page_count = 160")
         return db
 
     monkeypatch.setattr(sqlite3, "connect", small_disk)

@@ -125,3 +125,13 @@ def test_retry_after_is_honoured_across_calls(world):
     assert "Try again in 60 s" in world.error("search", query="a")
     assert "Try again in" in world.error("search", query="b")
     assert world.counted()["search.messages"] == 1
+
+
+def test_a_hurried_call_does_not_fail_a_patient_one_that_shares_its_fetch(world):
+    world.call("users")
+    world.network.latency = 4.5
+    world.wait(100)
+    _, result = world.together(
+        world.session.complete("channel", ""), world.session.call("slack_read", {"channel": "#eng"})
+    )
+    assert not result.is_error

@@ -36,7 +36,7 @@ spellings = st.sampled_from([str.upper, str.lower, str.title])
 
 
 def handles(name):
-    found = matching(name, CACHE.people_called(name.removesuffix(" (external)")))
+    found = matching(name, CACHE.people_called(name.partition(" (")[0]))
     return [person.handle for person in found]
 
 
@@ -66,6 +66,8 @@ def test_order_does_not_matter_and_the_cache_agrees(person, field, rng):
     [
         ("ann", ["ann"]),
         ("annab", []),
+        ("ann (Ann Lee)", ["ann"]),
+        ("ann (design)", []),
         ("jose", ["jgarcia"]),
         ("JOSE\u0301  GARCI\u0301A", ["jgarcia"]),
         ("soren", ["slund"]),
@@ -96,6 +98,7 @@ def test_an_outsider_is_reached_as_results_print_them():
         ("<#C0ENG|eng>", "channel_id", "C0ENG"),
         ("<@U1>", "user_id", "U1"),
         ("@sam (you)", "person", "sam"),
+        ("#eng C0ENG", "channel", "eng"),
         ("Maya@Example.com", "email", "maya@example.com"),
         ("<mailto:a@b.co|a@b.co>", "email", "a@b.co"),
         ("https://x.slack.com/team/U1", "user_id", "U1"),
@@ -131,7 +134,14 @@ def test_links(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["https://slack.com.example/archives/C1", "https://x.slack.com/help", "http://[", "17.5"]
+    "text",
+    [
+        "https://slack.com.example/archives/C1",
+        "https://x.slack.com/help",
+        "http://[",
+        "17.5",
+        "https://x.slack.com/archives/C1?thread_ts=17.5",
+    ],
 )
 def test_what_is_not_a_message_is_refused(text):
     with pytest.raises(BadInput):

@@ -35,7 +35,19 @@ def shown(moment):
             "2027-01-05 17:00",
             ["5pm", "yesterday 5pm", "5pm yesterday", "Jan 5 17:00", "1799164800", "1799164800.000100"],
         ),
-        ("2027-01-06 11:30", ["4h", "last 4h", "past 4 hours", "4 hours ago", "240m"]),
+        (
+            "2027-01-06 11:30",
+            [
+                "4h",
+                "last 4h",
+                "past 4 hours",
+                "4 hours ago",
+                "240m",
+                "four hours ago",
+                "10:30 UTC",
+                "Wed Jan 6 18:30 (Asia/Shanghai)",
+            ],
+        ),
         ("2027-01-06 14:00", ["90m", "1h30m", "1.5h"]),
         ("2026-12-30 15:30", ["7d", "1w", "a week ago", "past week"]),
         ("2027-01-04 15:30", ["2 days ago"]),
@@ -53,6 +65,8 @@ def test_since(expected, spellings):
         (None, "yesterday", "2027-01-05 23:59"),
         ("this morning", "this morning", "2027-01-06 11:59"),
         ("9am", "5pm", "2027-01-06 17:00"),
+        ("yesterday 9am", "11am", "2027-01-05 11:00"),
+        ("Jan 1", "Jan 31", "2027-01-31 23:59"),
         ("monday", "friday", "2027-01-08 23:59"),
     ],
 )
@@ -61,7 +75,7 @@ def test_latest(since, latest, end):
 
 
 @pytest.mark.parametrize(
-    "text", ["03/04/2026", "5", "may", "2026", "an", "soon", "13pm", "Feb 30", "Mon Jan 5", "3 months"]
+    "text", ["03/04/2026", "5", "may", "2026", "an", "soon", "13pm", "Feb 30", "Mon Jan 5", "3 years"]
 )
 def test_doubtful_text_is_refused_with_forms_that_work(text):
     with pytest.raises(BadInput, match="Use a form such as: today"):

@@ -188,7 +188,7 @@ def test_completion_comes_from_the_cache_within_the_rules(network):
     piped("channels")
     network.slack.calls.clear()
     assert completions("agy-slack unr") == ["unreads"]
-    assert completions("agy-slack read h")[0] == "hr"
+    assert completions("agy-slack read h") == ["hr"]
     assert "hr" not in completions("agy-slack read h", SLACK_MCP_DENY_CHANNELS="#hr")
     assert completions("agy-slack send @li,@may") == ["@li,@maya"]
     assert completions("agy-slack unreads --only n") == ["needs_reply"]
@@ -202,3 +202,7 @@ def test_the_demo_tour():
     expected = ["#eng, ", "Just shipped", "Needs your reply", "Preview: nothing", "Sent to #eng"]
     assert [words in scene for words, scene in zip(expected, scenes, strict=True)] == [True] * 5
     assert re.search(r"@sam \(you\) \S+: Approved", scenes[-1])
+
+
+def test_a_list_flag_can_be_repeated():
+    assert "2 people" in piped("create-channel", "x", "--invite", "@maya", "--invite", "@li", "--demo")[1]

@@ -117,3 +117,42 @@ def test_a_missing_history_scope_is_named(world):
     text = world.call("unreads")
     assert "im:history" in text
     assert "Checked 3 of 4" in text
+
+
+def test_a_busy_channel_does_not_hide_its_own_old_threads(world):
+    parent = world.say(ago=90 * DAY)
+    world.slack.set_thread_read(world.eng, parent, world.me, parent)
+    reply = world.say(thread=parent, ago=5 * DAY)
+    world.slack.set_last_read(world.eng, world.me, [world.say(ago=DAY - number) for number in range(300)][-1])
+    other = world.say(where=world.ops, ago=6 * DAY)
+    assert listed_ts(world.call("unreads")) == [reply, other]
+
+
+def test_cursors_go_on_with_a_search_that_had_more_pages(world):
+    early, late = (world.say(by=world.me, ago=90 * DAY, where=world.ops) for _ in range(2))
+    reply = world.say(thread=early, ago=10 * DAY, where=world.ops)
+    for number in range(700):
+        world.say(thread=late, by=world.me, ago=DAY - number, where=world.ops)
+        world.say(by=world.me, ago=20 * DAY - number, where=world.ops)
+    pages = world.pages("unreads", pause=60)
+    assert "caught up" not in pages[0]
+    assert all_ts(pages) == [reply]
+
+
+def test_search_is_distrusted_once_it_is_seen_to_miss_something(world):
+    world.say(ago=DAY)
+    world.slack.quirks.search_lag = 30 * DAY
+    assert "Search failed or missed some activity" in world.call("unreads")
+
+
+def test_checking_nothing_is_an_error(world):
+    world.call("channels")
+    world.network.fail("*", "refuse", times=None)
+    assert "unreachable" in world.error("unreads")
+
+
+def test_an_answer_covers_the_earlier_pages_of_a_dm(world):
+    for number in range(2000):
+        world.say(where=world.dm, ago=DAY - number)
+    world.say(where=world.dm, by=world.me)
+    assert all_ts(world.pages("unreads", only="needs_reply", pause=60)) == []

@@ -28,7 +28,8 @@ Dec 4 14:05 @sam (you) 1796389545.570066 [earlier parent]: Proposal: retire the 
 ↳ Mar 10 09:05 @alex.novak 1804665941.767555 [may be read]: v1 has been under 1% for seven days running. @sam (you) can you approve switching it off? The change is ready: [api#2290](https://git.northstar.example/api/pull/2290)
 </slack-FENCE>
 "may be read": Slack gives no read state for that thread or conversation.
-Checked 16 of 16 conversations directly, against read markers, back to Wed Feb 24 15:30 (Europe/Berlin). Search, which can lag by minutes, covered old threads.\
+Checked 16 of 16 conversations directly, against read markers, back to Wed Feb 24 15:30 (Europe/Berlin). Search, which can lag by minutes, covered old threads.
+Only unread messages count here. Add since to include what was read but not answered.\
 """)
     assert demo.written == []
 
@@ -93,7 +94,7 @@ def test_since_ignores_read_markers(world):
     world.say(ago=DAY)
     glanced_at = world.say()
     read_all(world)
-    assert world.call("unreads").startswith("All caught up.\nChecked 4 of 4 conversations")
+    assert world.call("unreads").startswith("All caught up in the last 14 days.")
     assert listed_ts(world.call("unreads", since="today")) == [glanced_at]
 
 

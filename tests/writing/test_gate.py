@@ -204,6 +204,25 @@ def test_a_cancelled_call_stops_before_the_write_or_lets_it_finish(world, after,
     assert world.written == written
 
 
+def test_a_write_that_its_caller_gave_up_on_is_not_repeated_unseen(world):
+    world.set(mode="write")
+    world.network.fail("chat.postMessage", "429", retry_after=10)
+    task = world.loop.create_task(world.session.call("slack_send", HELLO))
+    world.wait(2)
+    task.cancel()
+    assert "may have gone through" in world.call("send", **HELLO)
+    assert world.written == ["chat.postMessage"]
+
+
+def test_an_earlier_preview_does_not_get_round_an_unknown_outcome(world):
+    world.call("send", channel="eng", text="hello")
+    world.call("send", **HELLO)
+    world.network.fail("chat.postMessage", "drop", applied=True)
+    world.error("send", **HELLO, confirm=True)
+    assert "may have gone through" in world.call("send", channel="eng", text="hello", confirm=True)
+    assert world.written == ["chat.postMessage"]
+
+
 class TestAskingThePerson:
     def ask(self, world, **extra):
         return world.run(world.session.begin("slack_send", HELLO | extra, can_ask=True))
@@ -219,8 +238,16 @@ class TestAskingThePerson:
     def test_an_answer_works_once_and_for_its_own_call(self, world):
         question = self.ask(world)
         assert self.answer(world, question, "accept", text="other").preview
+        assert world.written == []
         assert self.answer(world, question, "accept").text.startswith("Sent")
         assert self.answer(world, question, "accept").text.startswith("Already sent")
+        assert world.written == ["chat.postMessage"]
+
+    @pytest.mark.parametrize("second", ["accept", "decline", "cancel"])
+    def test_two_overlapping_questions_send_once_and_both_end(self, world, second):
+        one, two = self.ask(world), self.ask(world)
+        assert self.answer(world, one, "accept").text.startswith("Sent")
+        assert self.answer(world, two, second).text.startswith("Already sent")
         assert world.written == ["chat.postMessage"]
 
     def test_a_late_answer_does_nothing(self, world):

@@ -23,6 +23,7 @@ def sent(world):
         ("@maya, see #ops. @oncall too", "<@U2>, see <#C2>. <!subteam^S1> too"),
         ("(@Maya's) _@li_ @li/@maya @li.", "(<@U2>'s) _<@U3>_ <@U3>/<@U2> <@U3>."),
         ("@Alex Kim and @李伟 and @maya@northstar.example", "<@U4> and <@U3> and <@U2>"),
+        ("请@maya看一下", "请<@U2>看一下"),
         ("@sam (you) agreed", "<@U1> agreed"),
         (
             "**Done** [PR](https://example.com/1) <!subteam^S1> <@U2|maya>",
@@ -84,6 +85,7 @@ MASS_PINGS += [
     "[@here](https://a.b)",
     "`x @here",
     "cc @maya/@here",
+    "请@here看",
 ]
 
 
@@ -196,3 +198,24 @@ def test_a_credential_is_blocked_by_kind(world, tmp_path, kind, secret):
 def test_talk_about_credentials_is_not_blocked(sent):
     text = "xoxp- tokens, the task-force-for-the-very-long-launch-plan, postgres://user:password@host and https://a.b:8080/x@y"
     assert sent(text) == text
+
+
+@pytest.mark.parametrize("rich", [True, False])
+def test_an_edit_leaves_untouched_lines_as_they_were(world, rich):
+    typed = "Mon: me\nrun __init__.py, cost 2*3*4 in snake_case\nask @li or @alex, share \\\\srv\n# of pages\n---"
+    section = {"type": "rich_text_section", "elements": [{"type": "text", "text": typed}]}
+    blocks = {"blocks": [{"type": "rich_text", "elements": [section]}]} if rich else {}
+    ts = world.say(typed, by=world.me, files=[world.slack.add_file("a", b"a", "text/plain", user=world.me)], **blocks)
+
+    def printed():
+        return world.call("read", channel="#eng").partition(ts)[2].partition(": ")[2].partition("\n</slack")[0]
+
+    before = printed()
+    world.confirm("edit", channel="#eng", message=ts, text=before.replace("Mon", "Wed"))
+    assert printed() == before.replace("Mon", "Wed")
+    assert "<@" not in world.slack.writes[-1].params["blocks"]
+
+
+def test_a_receipt_says_which_names_notified_nobody(world):
+    world.set(mode="write")
+    assert world.call("send", channel="#eng", text="@mayaa review").endswith("nobody was notified: @mayaa")

@@ -41,5 +41,5 @@ def complete_name(kind: str, typed: str, *, demo: bool, profile: str | None) -> 
     with suppress(Problem):
         # An unquoted # would start a comment, and a channel's bare name works as well.
         names = (name if last.startswith("#") else name.removeprefix("#") for name in asyncio.run(find()))
-        return [before + comma + name for name in names]
+        return [before + comma + name for name in names if name.startswith(last.lower())]
     return []

@@ -81,6 +81,11 @@ def _run() -> int:
         code = cli.main(prog_name="agy-slack", standalone_mode=False)
     except click.ClickException as error:
         error.show()
+        if isinstance(error, click.NoSuchOption):
+            if error.option_name in ("--confirm", "--yes", "-y"):
+                click.echo("A write is approved at its prompt. Scripts set SLACK_MCP_MODE=write.", err=True)
+            elif not error.option_name.startswith("--"):
+                click.echo("For text that starts with a hyphen, put -- before it.", err=True)
         return error.exit_code
     except Problem as problem:
         from agy_slack.text import clean, redact

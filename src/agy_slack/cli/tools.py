@@ -17,7 +17,11 @@ def tool_command(tool: Tool) -> click.Command:
     def run(demo: bool, profile: str | None, values: tuple[str, ...] = (), **flags: Any) -> int:
         from agy_slack.cli.terminal import run_tool
 
-        arguments = {name: value for name, value in flags.items() if value is not None}
+        arguments = {
+            name: ",".join(value) if params[name].many else value
+            for name, value in flags.items()
+            if value not in (None, ())
+        }
         arguments |= _positional(tool, values, arguments)
         piped = [name for name, value in arguments.items() if value == "-" and params[name].verbatim]
         if len(piped) > 1:
@@ -51,6 +55,7 @@ def _option(tool: Tool, param: Param) -> click.Option:
         )
     return click.Option(
         [flag],
+        multiple=param.many,
         metavar="|".join(param.choices) or ("N" if param.type == "integer" else param.name.upper()),
         help=param.help + (" - reads standard input." if param.verbatim else ""),
         shell_complete=lambda ctx, _option, typed: _complete(param, ctx, typed),

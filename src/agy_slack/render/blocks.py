@@ -158,7 +158,7 @@ def _element(element: Json, names: Names, depth: int, *, plain: bool) -> str:
 
     match get("type"):
         case "text":
-            return get("text")
+            return get("text") if plain else names.literal(get("text"))
         case "user":
             return names.person(get("user_id"))
         case "usergroup":

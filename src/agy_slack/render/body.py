@@ -57,12 +57,14 @@ def _attachment(attachment: Json, names: Names) -> str:
     heading, text, footer = get("author_name") or get("service_name"), get("text"), get("footer")
     if is_forward(attachment):
         linked = _QUOTED_CHANNEL.search(string(attachment.get("from_url") or attachment.get("original_url")))
-        channel, name = string(attachment.get("channel_id")) or (linked[1] if linked else ""), get("channel_name")
+        quoted = objects(attachment.get("message_blocks"))
+        sources = (attachment.get("channel_id"), linked and linked[1], *(item.get("channel") for item in quoted))
+        channel, name = string(next(filter(None, sources), "")), get("channel_name")
         if not names.readable(channel, name):
             return "[forwarded from a conversation that the channel rules hide]"
         author = heading or (names.person(get("author_id")) if get("author_id") else "someone")
         heading = f"Forwarded from {author}{f' in #{name}' if name else ''}:"
-        originals = (field_of(item, "message", "blocks") for item in objects(attachment.get("message_blocks")))
+        originals = (field_of(item, "message", "blocks") for item in quoted)
         blocks = [block for original in originals for block in objects(original)]
         text = _content({"text": attachment.get("text"), "blocks": blocks}, names)
         footer = string(attachment.get("from_url"))

@@ -11,8 +11,12 @@ from agy_slack.text import count, one_line
 
 def person_line(person: Person, me: str) -> str:
     names = dict.fromkeys(plain_name(name) for name in (person.real_name, person.display_name) if name != person.handle)
-    flags = ("bot" if person.bot else "", "deactivated" if person.deleted else "")
-    facts = (" / ".join(filter(None, names)), one_line(person.title, 80), one_line(person.email, 80), *flags)
+    facts = (
+        " / ".join(filter(None, names)),
+        one_line(person.title, 80),
+        one_line(person.email, 80),
+        "bot" if person.bot else "",
+    )
     return f"- {at_name(person, me)} {person.id}: {', '.join(filter(None, facts))}".removesuffix(": ")
 
 

@@ -61,7 +61,11 @@ def _convert(text: str, names: Names) -> str:
         after = "" if text[match.end() : match.end() + 1] in "\n" else "\n"
         return before + code_block(code) + after
 
-    return _MARKUP.sub(replace, text)
+    parts, end = [], 0
+    for match in _MARKUP.finditer(text):
+        parts += [names.literal(text[end : match.start()], mrkdwn=True), replace(match)]
+        end = match.end()
+    return "".join([*parts, names.literal(text[end:], mrkdwn=True)])
 
 
 def _token(token: str, names: Names, *, in_code: bool = False) -> str:

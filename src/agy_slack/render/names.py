@@ -5,14 +5,15 @@ from datetime import tzinfo
 from typing import Literal
 
 from agy_slack.models import Person
-from agy_slack.resolve.names import EXTERNAL
+from agy_slack.resolve.names import DEACTIVATED, EXTERNAL
 from agy_slack.text import one_line
 
 Lookup = Literal["person", "channel", "group", "bot", "readable"]
 
 
 def at_name(person: Person, me: str) -> str:
-    return f"@{person.handle}" + (" (you)" if person.id == me else EXTERNAL if person.external else "")
+    mark = DEACTIVATED if person.deleted else EXTERNAL if person.external else ""
+    return f"@{person.handle}{' (you)' if person.id == me else mark}"
 
 
 def plain_name(name: str) -> str:
@@ -44,6 +45,10 @@ class Names:
 
     def group(self, group_id: str, hint: str = "") -> str:
         return self._get("group", group_id) or hint or f"<!subteam^{group_id}>"
+
+    def literal(self, text: str, *, mrkdwn: bool = False) -> str:
+        """Text that is not markup. A reader gets it as it was typed."""
+        return text
 
     def bot(self, bot_id: str) -> str:
         return self._get("bot", bot_id) or bot_id

@@ -7,9 +7,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
+from agy_slack.errors import BadInput
+
 MASS_PINGS = ("here", "channel", "everyone")
+# Thai, Chinese, Japanese and Korean put no space around a mention.
+UNSPACED = "\u0e00-\u0eff\u2e80-\ud7ff"
+_LETTER = rf"[^\W_{UNSPACED}]"
+_DEEPEST = 16
 
 # Indented text counts as prose: if Slack disagrees about what is code, a ping must not hide there.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable("code").enable("strikethrough")
@@ -17,10 +24,10 @@ _URL = re.compile(r"(?:\b\w{2,20}://|\bwww\.|(?<![\w.@-])[\w-]++(?:\.[\w-]++)++/
 _CANDIDATE = re.compile(
     r"<(?:[@#!][^<>\s|]+|(?:https?|mailto):[^<>\s|]+(?=\|))(?:\|[^<>\n]*)?>"
     rf"|(?P<url>{_URL.pattern})"
-    r"|(?<![^\W_])(?<![\\&@#])(?:@[^\W_](?:[\w.'’+-]|@(?=\w))*+(?!/\w)|#[^\W_][\w-]*+)"
+    rf"|(?<!{_LETTER})(?<![\\&@#])(?:@[^\W_](?:[\w.'’+-]|@(?=\w))*+(?!/\w)|#[^\W_][\w-]*+)"
 )
 _MARKED = re.compile("\ue000([0-9]+)\ue001")
-_BARE_MASS_PING = re.compile(r"(?<![^\W_])@(here|channel|everyone)(?![^\W_]|[.-][^\W_]|_+[^\W_])", re.IGNORECASE)
+_BARE_MASS_PING = re.compile(rf"(?<!{_LETTER})@(here|channel|everyone)(?!(?:[.-]|_*){_LETTER})", re.IGNORECASE)
 _MASS_TOKEN = re.compile(r"<\s*!\s*(here|channel|everyone|group)\b", re.IGNORECASE)
 _PING_TOKEN = re.compile(r"<(?:@|!subteam\^)([A-Z0-9]+)[|>]")
 
@@ -37,12 +44,20 @@ def escape(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def _tokens(markdown: str) -> list[Token]:
+    """The parser drops what is nested too deeply, and a ping could hide there."""
+    tokens = _PARSER.parse(markdown)
+    if any(each.level > _DEEPEST for token in tokens for each in (token, *(token.children or ()))):
+        raise BadInput("The text nests quotes, lists or emphasis too deeply.", "Flatten it, or put it in a code block.")
+    return tokens
+
+
 def _tree(markdown: str) -> SyntaxTreeNode:
-    return SyntaxTreeNode(_PARSER.parse(markdown))
+    return SyntaxTreeNode(_tokens(markdown))
 
 
 def _prose(markdown: str, *, labels: bool) -> Iterator[str]:
-    for token in _PARSER.parse(markdown):
+    for token in _tokens(markdown):
         words, in_link = [], False
         for child in token.children or ():
             in_link = child.type == "link_open" or (in_link and child.type != "link_close")

@@ -63,11 +63,12 @@ def parse_link(text: str) -> Link | None:
 def _follow(address: str) -> Link | None:
     url = urlsplit(address)
     query = {name: values[0] for name, values in parse_qs(url.query).items()}
-    thread = micros(query["thread_ts"]) if re.fullmatch(_TS, query.get("thread_ts", "")) else None
+    if any(not re.fullmatch(_TS, query[key]) for key in ("thread_ts", "message") if key in query):
+        return None
+    thread, message = (micros(query.get(key)) or None for key in ("thread_ts", "message"))
     if url.scheme == "slack" and url.netloc in ("channel", "user", "file") and query.get("id", "").isalnum():
-        message = micros(query["message"]) if re.fullmatch(_TS, query.get("message", "")) else None
         if url.netloc == "channel":
-            return Link(query["id"], message, thread)
+            return Link(query["id"], message or thread, thread)
         return Link(user=query["id"]) if url.netloc == "user" else Link(file=query["id"])
     if not slack_domain(url.hostname or "") and url.hostname not in LOOPBACK:
         return None
@@ -81,7 +82,7 @@ def _follow(address: str) -> Link | None:
 
 def parse_message(text: str) -> Link:
     """A ts as results print it, or a permalink."""
-    ts = text.strip().strip("`'\"")
+    ts = text.strip().strip("`'\"").removeprefix("ts ")
     if re.fullmatch(_TS, ts):
         return Link(message=micros(ts))
     if re.fullmatch(r"p[0-9]{16}", ts):
@@ -93,6 +94,14 @@ def parse_message(text: str) -> Link:
             "Give its ts as results print it, with all six decimals (1767261600.000100), or its permalink.",
         )
     return link
+
+
+def parse_file(text: str) -> str | None:
+    """A file's ID, from the ID as results print it or from its link."""
+    if printed := re.match(r"\[?(?:file )?(F[A-Z0-9]+)(?:$|:)", text.strip()):
+        return printed[1]
+    link = parse_link(text)
+    return link.file if link else None
 
 
 def permalink(team_url: str, channel: str, at: int, root: int) -> str:

@@ -12,9 +12,11 @@ from agy_slack.resolve.links import Link, parse_link
 USER_ID = re.compile(r"[UW][A-Z0-9]{1,20}")
 CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{1,20}")
 
-EXTERNAL = " (external)"
+EXTERNAL, DEACTIVATED = MARKS = " (external)", " (deactivated)"
 
 _EMAIL = re.compile(r"(?:<mailto:)?([^\s@<>|,]+@[^\s@<>|,]+\.[^\s@<>|,]+)(?:\|[^>]*)?>?")
+_PRINTED_AFTER = re.compile(r"(?: \(you\))?(?: [CDGUW][A-Z0-9]*[0-9][A-Z0-9]*)?$")
+_WITH_FULL_NAME = re.compile(r"(.+) \(([^()]+)\)")
 _TOKEN = re.compile(r"<([@#])([A-Z0-9]+)(?:\|[^>]*)?>")
 # Latin accents only: the marks of other scripts tell letters apart. Some letters have no decomposed form.
 _FOLDS = dict.fromkeys(range(0x300, 0x370), "") | {
@@ -43,10 +45,13 @@ def has_handle(person: Person, name: str) -> bool:
 
 def matching(name: str, people: Iterable[Person]) -> list[Person]:
     """The owner of this exact handle, or else everyone who goes by this name."""
-    active = [person for person in people if not person.deleted and (person.external or not name.endswith(EXTERNAL))]
-    key = fold(name.removesuffix(EXTERNAL))
-    found = [person for person in active if has_handle(person, name)]
-    return sorted(found or (person for person in active if key in keys_of(person)), key=lambda p: (p.handle, p.id))
+    people = list(people)
+    active = [p for p in people if p.deleted == name.endswith(DEACTIVATED) and p.external >= name.endswith(EXTERNAL)]
+    key = fold(name.removesuffix(EXTERNAL).removesuffix(DEACTIVATED))
+    found = [p for p in active if has_handle(p, name)] or [p for p in active if key in keys_of(p)]
+    if not found and (printed := _WITH_FULL_NAME.fullmatch(name)):  # "@maya (Maya Chen)", where both must fit.
+        found = [person for person in matching(printed[1], people) if fold(person.real_name) == fold(printed[2])]
+    return sorted(found, key=lambda person: (person.handle, person.id))
 
 
 def closest(name: str, choices: Iterable[str], limit: int = 3) -> list[str]:
@@ -66,7 +71,9 @@ class Name:
 
 
 def parse_name(text: str) -> Name:
-    text = text.strip().strip("\"'`").strip().removesuffix(" (you)")
+    text = text.strip().strip("\"'`").strip()
+    if text.startswith(("@", "#")):
+        text = _PRINTED_AFTER.sub("", text)
     if email := _EMAIL.fullmatch(text.removeprefix("@")):
         return Name("email", email[1].lower())
     if token := _TOKEN.fullmatch(text):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from agy_slack.errors import BadInput
 from agy_slack.models import micros
@@ -19,7 +20,7 @@ _UNITS = {
         "weeks": "w wk wks week weeks",
     }.items()
     for name in names.split()
-}
+} | dict.fromkeys(("mo", "month", "months"), timedelta(days=30))
 _NEAR_DAYS = {"today": 0, "this": 0, "yesterday": -1, "tomorrow": 1}
 _DAY_PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 24)}
 _ALIASES = {"tonight": "today evening", "last night": "yesterday evening", "end of day": "today", "eod": "today"}
@@ -33,8 +34,10 @@ _CLOCK = re.compile(
 )
 _AMOUNT = r"(?:([0-9]{1,6}(?:\.[0-9]+)?) ?|an? )([a-z]+) ?"
 _DURATION = re.compile(rf"(?:(?P<lead>last|past|in|for|next) )?(?P<amounts>(?:{_AMOUNT})+?)(?P<ago> ago)?")
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_ZONE = re.compile(r" \(?((?:[a-z]+/)+[\w+-]+|utc|gmt)\)? *$", re.IGNORECASE)
 _PAST_FORMS = "today, yesterday, this morning, this week, monday, last friday, 9am, 4h, 7d, 2 days ago, Jan 5"
-_FUTURE_FORMS = "9am, tomorrow 9am, monday 14:30, 30m, 4h, Jan 5 9am"
+_FUTURE_FORMS = "9am, tomorrow 9am, monday 14:30, 30m, 4h, Jan 5 9am, 9am Asia/Tokyo"
 
 
 @dataclass(frozen=True)
@@ -69,15 +72,18 @@ def parse_window(since: str | None, latest: str | None, now: datetime) -> Window
     end = None
     if latest:
         span = parse_time(latest, now)
-        recurs = _CLOCK.fullmatch(latest.lower().strip()) or _weekday(latest.lower().strip()) is not None
-        if recurs and span.end <= (start or 0):  # "9am to 5pm", asked at noon.
-            span = parse_time(latest, now, forward=True)
+        words = _words(latest)
+        recurs = _weekday(words) is not None or _NAMED_DATE.fullmatch(words)
+        # In "monday 2pm to 4pm" and "Mar 1 to Mar 31", the end follows the start.
+        if start is not None and (_CLOCK.fullmatch(words) or (recurs and span.end <= start)):
+            span = parse_time(latest, local(start, now.tzinfo), forward=True)
         end = span.end if span.end == span.start else span.end - 1
     if since and start is not None:
         if start > moment_of(now) + 60_000_000:
             raise BadInput(f"since {quoted(since)} is in the future: it is {now:%a %b %d %H:%M}.", "Give a past time.")
         if end is not None and end < start:
-            raise BadInput(f"since {quoted(since)} is after latest {quoted(latest or '')}.", "Swap or correct them.")
+            first, last = (f"{local(moment, now.tzinfo):%a %b %d %Y %H:%M}" for moment in (start, end))
+            raise BadInput(f"since ({first}) is after latest ({last}).", "Correct one of them.")
     return Window(start, end)
 
 
@@ -91,9 +97,18 @@ def parse_future(text: str, now: datetime, *, whole_day: bool) -> int:
     return span.end
 
 
-def parse_time(text: str, now: datetime, *, forward: bool = False) -> Span:
+def _words(text: str) -> str:
     words = " ".join(text.lower().replace(",", " ").strip().strip("\"'").split())
     words = re.sub(r"^(?:(?:since|from|until|till|on|the) )+", "", words)
+    return " ".join(str(_NUMBERS.index(word) + 1) if word in _NUMBERS else word for word in words.split())
+
+
+def parse_time(text: str, now: datetime, *, forward: bool = False) -> Span:
+    words = _words(text)
+    if named := _ZONE.search(text):  # "monday 9am Asia/Shanghai"
+        zones = {name.lower(): name for name in available_timezones()}
+        if zone := zones.get(named[1].lower()):
+            words, now = _words(text[: named.start()]), now.astimezone(ZoneInfo(zone))
     try:
         span = _read(_ALIASES.get(words, words), now, forward) if len(words) <= 60 else None
     except (ValueError, OverflowError):
@@ -116,7 +131,7 @@ def _read(words: str, now: datetime, forward: bool) -> Span | None:
     if re.fullmatch(r"[0-9]{9,10}(?:\.[0-9]{1,6})?", words):
         return Span(micros(words), micros(words))
     if re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[t ][0-9]{2}:[0-9]{2}(?![ ]?[ap]\.?m)", words):
-        when = datetime.fromisoformat(re.sub(r" ?(?:utc|gmt|z)$", "Z", words).upper())
+        when = datetime.fromisoformat(words.upper())
         return _instant(when if when.tzinfo else when.replace(tzinfo=now.tzinfo))
     if (elapsed := _duration(words, forward)) is not None:
         # In UTC, so that 4h is four real hours across a clock change.
@@ -133,7 +148,7 @@ def _read(words: str, now: datetime, forward: bool) -> Span | None:
 
 
 def _duration(words: str, forward: bool) -> timedelta | None:
-    match = _DURATION.fullmatch(re.sub(r"^(?:(last|past) (hour|day)|(past) (week))$", r"last 1 \2\4", words))
+    match = _DURATION.fullmatch(re.sub(r"^(?:(last|past) (hour|day)|(past) (week|month))$", r"last 1 \2\4", words))
     if not match:
         return None
     amounts = re.findall(_AMOUNT, match["amounts"])

@@ -152,10 +152,13 @@ class _Handlers:
 
 def build_server(session: Session) -> Server[Any]:
     handlers = _Handlers(session)
+    profile = None
+    with suppress(BadConfig):
+        profile = session.settings().profile
     return Server(
-        "agy-slack",
+        f"agy-slack-{profile}" if profile else "agy-slack",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=INSTRUCTIONS + (f" This server is for their {profile} workspace." if profile else ""),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,

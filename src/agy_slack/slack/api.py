@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from agy_slack.errors import OutcomeUnknown, SlackRefusal, Unavailable
@@ -61,9 +62,11 @@ async def _retried(attempt: Callable[[], Awaitable[T]]) -> T:
 
 
 class _Client:
-    def __init__(self, transport: Transport, allowances: dict[str, int], login: str) -> None:
+    def __init__(self, transport: Transport, allowances: dict[str, int], login: str, paced: bool) -> None:
         self._transport = transport
-        self._pacers = {method: Pacer(method, per_minute) for method, per_minute in allowances.items()}
+        self._pacers = {
+            method: Pacer(method, per_minute if paced else 10**9) for method, per_minute in allowances.items()
+        }
         self.login = login
 
     async def _send(self, method: str, params: dict[str, str], seconds: float) -> Reply:
@@ -85,11 +88,17 @@ class _Client:
                 return reply
 
 
+@dataclass
+class _Flight:
+    task: asyncio.Task[Reply]
+    owner: budget.Budget
+    waiters: int = 0
+
+
 class Reader(_Client):
-    def __init__(self, transport: Transport, login: str) -> None:
-        super().__init__(transport, READS, login)
-        self._in_flight: dict[object, asyncio.Task[Reply]] = {}
-        self._waiters: dict[asyncio.Task[Reply], int] = {}
+    def __init__(self, transport: Transport, login: str, *, paced: bool = True) -> None:
+        super().__init__(transport, READS, login, paced)
+        self._in_flight: dict[object, _Flight] = {}
 
     async def call(self, method: str, **params: object) -> Json:
         return (await self.reply(method, **params)).body or {}
@@ -97,22 +106,19 @@ class Reader(_Client):
     async def reply(self, method: str, **params: object) -> Reply:
         """Identical requests in flight share one answer, which nobody may change."""
         encoded = _encode(params)
-        allowed = budget.current()
-        # A caller who can wait must not inherit the failure of one who cannot.
-        key = (method, *sorted(encoded.items()), allowed.frugal, allowed.wait_until - budget.clock() > 5)
-        task = self._in_flight.get(key)
-        if task is None or task.done():
+        key = (method, *sorted(encoded.items()), budget.current().frugal)
+        flight = self._in_flight.get(key)
+        if flight is None or flight.task.done():
             task = asyncio.create_task(_retried(lambda: self._send(method, encoded, _READ_SECONDS)))
-            self._in_flight[key] = task
-        self._waiters[task] = self._waiters.get(task, 0) + 1
+            flight = self._in_flight[key] = _Flight(task, budget.current())
+        flight.waiters += 1
         try:
-            return await budget.join(task)
+            return await budget.share(flight.task, flight.owner, lambda: self.reply(method, **params))
         finally:
-            self._waiters[task] -= 1
-            if not self._waiters[task]:
-                del self._waiters[task]
-                task.cancel()
-                if self._in_flight.get(key) is task:
+            flight.waiters -= 1
+            if not flight.waiters:
+                flight.task.cancel()
+                if self._in_flight.get(key) is flight:
                     del self._in_flight[key]
 
     def stop_sharing(self) -> None:
@@ -150,8 +156,8 @@ class Reader(_Client):
 class Writer(_Client):
     """Held by the gate alone."""
 
-    def __init__(self, transport: Transport, login: str) -> None:
-        super().__init__(transport, WRITES, login)
+    def __init__(self, transport: Transport, login: str, *, paced: bool = True) -> None:
+        super().__init__(transport, WRITES, login, paced)
 
     async def call(self, method: str, **params: object) -> Json:
         try:

@@ -89,24 +89,35 @@ async def join(task: "asyncio.Future[T]") -> T:
     return task.result()
 
 
+async def share(task: "asyncio.Future[T]", owner: Budget, again: Callable[[], Awaitable[T]]) -> T:
+    """Join work that runs on `owner`'s budget. A caller with more time than that does not inherit its failure."""
+    try:
+        return await join(task)
+    except Unavailable:
+        mine = current()
+        if task.done() and (mine.wait_until > owner.wait_until + 1 or owner.frugal > mine.frugal):
+            return await again()
+        raise
+
+
 class Recent:
     """Remembers the answers to slow questions for a while. Callers who ask at once share one fetch."""
 
     def __init__(self, seconds: float, size: int = 1000) -> None:
         self._seconds, self._size = seconds, size
-        self._answers: dict[object, tuple[float, asyncio.Future[Any]]] = {}
+        self._answers: dict[object, tuple[float, asyncio.Future[Any], Budget]] = {}
 
     async def get(self, key: object, fetch: Callable[[], Awaitable[T]], max_age: float = math.inf) -> T:
-        asked, answer = self._answers.get(key, (-math.inf, None))
+        asked, answer, owner = self._answers.get(key, (-math.inf, None, _UNLIMITED))
         failed = answer is not None and answer.done() and (answer.cancelled() or answer.exception())
         if answer is None or failed or clock() - asked >= min(self._seconds, max_age):
-            answer = asyncio.ensure_future(fetch())
+            answer, owner = asyncio.ensure_future(fetch()), current()
             answer.add_done_callback(lambda done: done.cancelled() or done.exception())
             self.forget(key)
-            self._answers[key] = (clock(), answer)
+            self._answers[key] = (clock(), answer, owner)
             if len(self._answers) > self._size:
                 self.forget(next(iter(self._answers)))
-        result: T = await join(answer)
+        result: T = await share(answer, owner, lambda: self.get(key, fetch, max_age))
         return result
 
     def forget(self, key: object) -> None:

@@ -1,24 +1,24 @@
 """`slack_edit` and `slack_delete`: the user's own messages only."""
 
-import json
 import re
 from functools import partial
 
 from agy_slack.errors import BadInput, NotFound, Refused, SlackRefusal
+from agy_slack.models import Message
 from agy_slack.render.fence import indent
 from agy_slack.render.listings import local_time
-from agy_slack.render.names import at_name
+from agy_slack.render.source import keep_untouched, own_words
 from agy_slack.safety.action import Action
 from agy_slack.safety.targets import changed_since_preview
 from agy_slack.slack import budget
 from agy_slack.slack.api import Writer
-from agy_slack.text import count, quoted
+from agy_slack.text import clean, count, quoted
 from agy_slack.tools.compose import compose
 from agy_slack.tools.previews import audience, quote
 from agy_slack.tools.scheduled import fetch_scheduled
 from agy_slack.tools.targets import Target, message_to_change
 from agy_slack.workspace.messages import find_message
-from agy_slack.workspace.naming import show_texts
+from agy_slack.workspace.naming import show_all, show_texts
 from agy_slack.workspace.workspace import Workspace
 
 _SCHEDULED_ID = re.compile("Q[A-Z0-9]+|[0-9]+")
@@ -45,11 +45,15 @@ async def _still_as_shown(workspace: Workspace, target: Target) -> None:
 async def edit(
     workspace: Workspace, *, message: str, text: str, channel: str | None = None, ping_all: bool = False
 ) -> Action:
+    if message.startswith("Q"):
+        raise BadInput("Slack cannot edit a scheduled message.", "Cancel it with slack_delete, and schedule it again.")
     target = await _own_message(workspace, channel, message)
-    ids = re.findall(r'(?:<@|"user_id": ")([UW][A-Z0-9]+)', json.dumps(target.message.raw))
-    known = {at_name(person, "")[1:].lower(): person for person in (await workspace.people.known(ids)).values()}
+    words = Message.parse(own_words(target.message.raw))
+    printed = await show_all(workspace, [words, target.message])
+    text, untouched = keep_untouched(clean(text), target.message.raw, printed[words].body, printed[target.message].body)
     body, before = await budget.both(
-        compose(workspace, text, ping_all=ping_all, known=known), quote(workspace, "Before", target.message, whole=True)
+        compose(workspace, text, ping_all=ping_all, untouched=untouched),
+        quote(workspace, "Before", target.message, whole=True),
     )
 
     async def perform(writer: Writer) -> str:

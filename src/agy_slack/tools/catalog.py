@@ -38,7 +38,12 @@ _TABLE = (
         "unreads:unreads",
         (
             _SINCE._replace(help="Show everything from this time, read or not.", hint="Everything since, read or not"),
-            Param("only", "needs_reply keeps unanswered DMs and mentions.", choices=("dms", "mentions", "needs_reply")),
+            Param(
+                "only",
+                "needs_reply keeps unanswered DMs and mentions.",
+                "needs_reply: unanswered DMs and mentions; add since to include read ones",
+                choices=("dms", "mentions", "needs_reply"),
+            ),
             _LINKS,
             _CURSOR,
         ),
@@ -219,7 +224,7 @@ _TABLE = (
             Param("name", "Lower-case letters, digits, hyphens and underscores."),
             Param("private", "Only invited people can see it.", type="boolean"),
             Param("topic", "At most 250 characters.", max_length=250),
-            Param("invite", "People and user groups: @maya,@oncall.", "@maya,@oncall", names="person"),
+            Param("invite", "People and user groups: @maya,@oncall.", "@maya,@oncall", names="person", many=True),
             CONFIRM,
         ),
         required=("name",),
@@ -250,7 +255,9 @@ _TABLE = (
             Param("emoji", "palm_tree, :palm_tree: or the emoji itself."),
             Param("until", "When it clears: 1h, 5pm, friday.", "1h, 5pm, friday"),
             Param("clear", "Remove your status.", type="boolean"),
-            Param("mark_read", "Conversations to mark read: #random,@maya.", "#random,@maya", names="channel"),
+            Param(
+                "mark_read", "Conversations to mark read: #random,@maya.", "#random,@maya", names="channel", many=True
+            ),
             CONFIRM,
         ),
         positional=("text",),

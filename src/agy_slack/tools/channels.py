@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agy_slack.errors import SlackRefusal, Unavailable
+from agy_slack.errors import SLACK_FAILURES
 from agy_slack.models import Conversation
 from agy_slack.render.fence import fence
 from agy_slack.render.listings import conversation_line
@@ -10,7 +10,7 @@ from agy_slack.render.messages import most_that_fit
 from agy_slack.resolve import cursors
 from agy_slack.resolve.names import fold
 from agy_slack.slack import budget
-from agy_slack.text import count
+from agy_slack.text import count, quoted
 from agy_slack.workspace.naming import show_texts
 from agy_slack.workspace.workspace import Workspace
 
@@ -39,7 +39,9 @@ async def channels(
         return _ORDER[item.kind] if item.id in mine else _NOT_JOINED, item.id if item.is_direct else fold(item.name)
 
     own = [item for item in mine.values() if item.kind == (kind or item.kind) and position(item) > after]
-    own, notes = await _matching(workspace, own, text)
+    own = [item for item in own if not (item.is_direct and query.startswith("#"))]
+    with budget.within(frugal=True):  # A read that follows needs the same allowance for its authors.
+        own, notes = await _matching(workspace, own, text)
     own.sort(key=position)
     found: list[Conversation] = []
     while own and len(found) <= limit:
@@ -54,7 +56,8 @@ async def channels(
     page = found[:limit]
     if len(page) <= _DETAILED:
         page = await budget.together(*(_with_details(workspace, item) for item in page))
-    labels = await workspace.places.labels(page)
+    with budget.within(frugal=True):
+        labels = await workspace.places.labels(page)
     topics = await show_texts(workspace, ("" if item.is_direct else item.topic for item in page))
     lines = [
         conversation_line(item, labels[item.id], topic, joined=item.id in mine)
@@ -68,7 +71,7 @@ async def channels(
         notes.append(
             f"More: cursor={cursors.pack('channels', [query, kind or '', joined, *position(found[kept - 1])])}"
         )
-    heading = f"{count(kept, 'conversation')} in {workspace.title}"
+    heading = f"{count(kept, 'conversation')} in {workspace.title}" + (f" matching {quoted(query)}" if query else "")
     return "\n".join([heading, *([fence("\n".join(lines[:kept]))] if lines else []), *notes])
 
 
@@ -83,7 +86,9 @@ async def _matching(workspace: Workspace, own: list[Conversation], text: str) ->
 
     def names(item: Conversation) -> str:
         person = partners.get(item.partner)
-        return fold(f"{person.handle} {person.real_name} {person.display_name}" if person else item.name)
+        return fold(
+            f"{person.handle} {person.real_name} {person.display_name}" if person else f"{item.name} {item.topic}"
+        )
 
     unnamed = sum(item.partner not in partners for item in own if item.partner)
     notes = [f"{count(unnamed, 'DM')} could not be matched by name yet."] if unnamed else []
@@ -101,7 +106,7 @@ async def _not_joined(workspace: Workspace, text: str, after: str, wanted: int) 
 
 async def _with_details(workspace: Workspace, conversation: Conversation) -> Conversation:
     """The cache has names only, and the user's own list has no sizes."""
-    with suppress(Unavailable, SlackRefusal), budget.within(4, patience=0, frugal=True):
+    with suppress(*SLACK_FAILURES), budget.within(4, patience=0, frugal=True):
         if not conversation.is_direct:
             return await workspace.conversations.fetch(conversation.id, 60) or conversation
     return conversation

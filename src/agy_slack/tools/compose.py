@@ -1,7 +1,7 @@
 """The one conversion of outgoing text. What it returns is both what is previewed and what is sent."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +12,7 @@ from agy_slack.render import outgoing
 from agy_slack.render.fence import indent
 from agy_slack.render.markup import from_markdown
 from agy_slack.render.names import Names, at_name, plain_name
-from agy_slack.resolve.names import EXTERNAL, fold
+from agy_slack.resolve.names import MARKS, fold
 from agy_slack.slack import budget
 from agy_slack.text import clean, count, quoted
 from agy_slack.tools.catalog import MESSAGE_LIMIT
@@ -34,6 +34,8 @@ class Outgoing:
     details: tuple[str, ...]
     """Who is pinged, every URL, and the names that stay plain text."""
     readable: str
+    caveat: str
+    """For the receipt, since `write` mode has no preview: the @names that notified nobody."""
 
     @property
     def fits_mrkdwn(self) -> bool:
@@ -49,15 +51,13 @@ class Outgoing:
         return *self.details, f"{label}:\n  {indent(self.readable)}"
 
 
-async def compose(
-    workspace: Workspace, text: str, *, ping_all: bool, known: Mapping[str, Person] | None = None
-) -> Outgoing:
-    """`known` gives the people of a message that is being edited, by the names that it was shown with."""
+async def compose(workspace: Workspace, text: str, *, ping_all: bool, untouched: Collection[str] = ()) -> Outgoing:
+    """In the `untouched` lines of an edit, a name that was plain text stays so."""
     text = clean(text).strip("\n").rstrip()
     if not text.strip():
         raise BadInput("The text is empty.", "Give something to say.")
-    linker = _Linker(workspace, text, known or {})
-    markdown = await linker.link()
+    linker = _Linker(workspace, text)
+    markdown = await linker.link(untouched)
     if (mass_pings := outgoing.mass_pings(markdown)) and not ping_all:
         raise Refused(
             f"Nothing was sent: {' and '.join(mass_pings)} would notify everyone there.",
@@ -72,8 +72,16 @@ async def compose(
         *(f"Link: {url}" for url in outgoing.urls(markdown)),
         *([f"Plain text, not a mention: {', '.join(sorted(linker.literal))}"] if linker.literal else []),
     )
+    unknown = ", ".join(sorted(name for name in linker.literal if name[0] == "@"))
     mrkdwn = outgoing.to_mrkdwn(markdown, linker.tokens)
-    return Outgoing(markdown, mrkdwn, mass_pings, details, linker.readable)
+    return Outgoing(
+        markdown,
+        mrkdwn,
+        mass_pings,
+        details,
+        linker.readable,
+        f"\nNot a mention, so nobody was notified: {unknown}" if unknown else "",
+    )
 
 
 @dataclass(frozen=True)
@@ -85,16 +93,23 @@ class _Swap:
 
 
 class _Linker:
-    def __init__(self, workspace: Workspace, text: str, known: Mapping[str, Person]) -> None:
-        self._workspace, self._text, self._known = workspace, text, known
+    def __init__(self, workspace: Workspace, text: str) -> None:
+        self._workspace, self._text = workspace, text
         self._lookups = budget.Recent(60)
         self.pinged: dict[str, str] = {}
         self.literal: set[str] = set()
         self.tokens: set[str] = set()
         self.readable = text
 
-    async def link(self) -> str:
-        candidates = outgoing.candidates(self._text)
+    async def link(self, untouched: Collection[str]) -> str:
+        lines = self._text.split("\n")
+        candidates = [
+            found
+            for found in outgoing.candidates(self._text)
+            if lines[self._text.count("\n", 0, found.start)] not in untouched
+            or found.text[0] == "<"
+            or found.text[1:] in outgoing.MASS_PINGS
+        ]
         if len({candidate.text for candidate in candidates if not candidate.text[1:].isdigit()}) > _NAME_LIMIT:
             raise BadInput(
                 f"The text has more than {_NAME_LIMIT} different @ and # names.", "Put lists of them in code."
@@ -114,13 +129,13 @@ class _Linker:
         # The name may run into the sentence: "@maya's", "@maya." or "_@maya_".
         word = candidate.text[1:]
         trimmed = word.rstrip("._-+'’")
-        spellings = list(dict.fromkeys([word.rstrip("."), trimmed, re.sub("['’]s$", "", trimmed)]))
+        alone = re.sub(f"['’]s$|(?<=[a-zA-Z0-9])[{outgoing.UNSPACED}].*", "", trimmed)
+        spellings = list(dict.fromkeys([word.rstrip("."), trimmed, alone]))
         if spellings[-1].lower() in outgoing.MASS_PINGS:
             name = spellings[-1].lower()
             return _Swap(candidate.start, len(name) + 1, f"<!{name}>", f"@{name}")
         for name in [*await self._full_names(candidate), *spellings]:
-            external = self._text.startswith(EXTERNAL, candidate.start + 1 + len(name))
-            written = name + (EXTERNAL if external else "")
+            written = name + "".join(m for m in MARKS if self._text.startswith(m, candidate.start + 1 + len(name)))
             if found := await self._lookups.get(fold(written), partial(self._who, written)):
                 return self._mention(candidate.start, len(written) + 1, found)
         self.literal.add(f"@{spellings[-1]}")
@@ -134,12 +149,14 @@ class _Linker:
         if len(words) > 1 and not words[1].islower():
             await directory.settle(lambda: directory.complete, seconds=2)
         names = (re.sub("['’]s$", "", " ".join(words[:length])) for length in range(len(words), 1, -1))
-        return [name for name in names if self._workspace.people.cached(name)]
+        found = [name for name in names if self._workspace.people.cached(name)]
+        if not found and len(words) > 1 and " ".join(words[:2]).istitle() and not directory.complete:
+            whole = quoted(f"@{words[0]} {words[1]}")
+            raise directory.unfinished(f"{whole} cannot be checked yet", "Write the exact @handle, in lower case.")
+        return found
 
     async def _who(self, name: str) -> Person | Group | None:
         people = self._workspace.people
-        if known := self._known.get(name.lower()):
-            return known
         if name.lower() == "me":
             return None
         if not people.owns_handle(name) and (group := await people.group(name)):

@@ -60,9 +60,8 @@ async def create_channel(
             try:
                 reply = await writer.call(method, channel=made.id, **params)
             except Problem as problem:
-                lines.append(
-                    f"{what} {'may not have' if isinstance(problem, OutcomeUnknown) else 'has not'} worked: {problem}"
-                )
+                verdict = "may not have" if isinstance(problem, OutcomeUnknown) else "has not"
+                lines.append(f"{what} {verdict} worked, so do it in Slack: {problem.what}")
                 return None
             return [error.get("user", "") for error in objects(reply.get("errors"))]
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from agy_slack.config.model import Settings
-from agy_slack.errors import BadInput, Problem, SlackRefusal, Unavailable
+from agy_slack.errors import SLACK_FAILURES, BadInput, Problem
 from agy_slack.models import Check, Result
 from agy_slack.render.listings import local_time
 from agy_slack.slack import budget
@@ -92,14 +92,14 @@ async def _search(workspace: Workspace) -> list[Check]:
     try:
         with budget.within(10):
             await workspace.search.page(f"from:<@{workspace.me.id}>", size=1)
-    except (SlackRefusal, Unavailable) as problem:
+    except SLACK_FAILURES as problem:
         return [Check("search", "warn" if workspace.me.is_bot else "fail", problem.what, problem.fix)]
     return [Check("search", "ok", "works")]
 
 
 async def _history(workspace: Workspace) -> list[Check]:
     """Apps that are distributed outside the Marketplace get 15 messages a minute."""
-    with suppress(SlackRefusal, Unavailable), budget.within(10, patience=0):
+    with suppress(*SLACK_FAILURES), budget.within(10, patience=0):
         channels = [item for item in (await workspace.conversations.mine()).values() if not item.is_direct]
         for channel in (await workspace.rules.readable(channels))[:1]:
             try:

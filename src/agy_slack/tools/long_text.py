@@ -1,31 +1,16 @@
-"""`slack_read` of a file, and of the rest of a message too long for one result."""
+"""Text that is too long for one result, read in parts."""
 
-import re
-from urllib.parse import quote
-
-from agy_slack.errors import BadInput, Refused, Unavailable
-from agy_slack.models import Conversation, Image, Message, Result, field_of
-from agy_slack.render.body import describe_file, file_size
+from agy_slack.models import Message
 from agy_slack.render.fence import ROOM, fence, indent
 from agy_slack.render.messages import fitting
 from agy_slack.resolve import cursors
-from agy_slack.resolve.links import Link, parse_link
-from agy_slack.slack import budget, failures
-from agy_slack.text import clean, quoted
+from agy_slack.resolve.links import Link
 from agy_slack.tools.targets import message_in
-from agy_slack.wire import Download, Json
 from agy_slack.workspace.naming import show_all
 from agy_slack.workspace.workspace import Workspace
 
-FILE_LIMIT = 5_000_000
-# Base64 adds a third, and models refuse images over 5 MB.
-_IMAGE_LIMIT = 3_700_000
-_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-_THUMBNAILS = ("thumb_1024", "thumb_960", "thumb_800", "thumb_720", "thumb_480", "thumb_360")
-_TEXT = re.compile(r"text/.*|application/(?:.*\+)?(?:json|xml|(?:x-)?(?:yaml|toml|ndjson|sh|sql|javascript))")
 
-
-def _part(heading: str, text: str, offset: int, kind: str, state: list[object]) -> str:
+def part_of(heading: str, text: str, offset: int, kind: str, state: list[object]) -> str:
     end = offset + fitting(text[offset : offset + ROOM], ROOM)
     lines = [heading, fence(f"  {indent(text[offset:end])}")]
     if offset or end < len(text):
@@ -43,60 +28,4 @@ async def read_body(workspace: Workspace, channel: str, at: int, root: int, offs
     target = await message_in(workspace, await workspace.place(f"<#{channel}>"), Link(channel, at, root))
     shown = (await show_all(workspace, [target.message]))[target.message]
     heading = f"{target.place.label}, {shown.author} {target.message.ts}, continued"
-    return _part(heading, shown.body, offset, "body", [channel, at, root])
-
-
-async def read_file(workspace: Workspace, reference: str, offset: int = 0) -> Result:
-    link = parse_link(reference)
-    file_id = (link.file if link else reference.upper()) or ""
-    if not re.fullmatch("F[A-Z0-9]+", file_id):
-        raise BadInput(f"{quoted(reference)} is not a file's ID or link.", "slack_read prints each as [file F…].")
-    file = (await workspace.api.call("files.info", file=file_id))["file"]
-    await _check_rules(workspace, file)
-    kind, size = file.get("mimetype") or "", file.get("size") or 0
-    heading = f"File {file_id}, {quote(file.get('permalink') or '', safe=':/%')[:500]}"
-    facts = f"{heading}\n{fence(indent(clean(describe_file(file))[: ROOM // 3]))}"
-    thumbnail = next(filter(None, map(file.get, _THUMBNAILS)), None)
-    if file.get("is_external") or not file.get("url_private"):
-        return Result(f"{facts}\nSlack does not hold its content. Open the link to see it.")
-    if kind.startswith("image/") and thumbnail and (size > _IMAGE_LIMIT or kind not in _IMAGES):
-        image = await _download(workspace, file, thumbnail)
-        mime_type = image.content_type if image.content_type in _IMAGES else "image/jpeg"
-        return Result(f"{facts}\nThis is a thumbnail of it.", image=Image(image.data, mime_type))
-    if size > FILE_LIMIT:
-        return Result(f"{facts}\nAt {file_size(size)} it is over the 5 MB limit for reading. Open the link to see it.")
-    if kind in _IMAGES:
-        return Result(facts, image=Image((await _download(workspace, file, file["url_private"])).data, kind))
-    if not _TEXT.fullmatch(kind) and file.get("mode") != "snippet":
-        return Result(f"{facts}\nOnly images and text can be shown. Open the link to see it.")
-    text = (await _download(workspace, file, file["url_private"])).data.decode("utf-8-sig", errors="replace")
-    return Result(_part(f"{heading}, {file_size(size)}", clean(text).rstrip(), offset, "file", [file_id]))
-
-
-async def _download(workspace: Workspace, file: Json, url: str) -> Download:
-    received = await workspace.api.download(url, FILE_LIMIT)
-    really_html = "html" in file.get("mimetype", "") and len(received.data) == file.get("size")
-    if received.status in (401, 403) or (received.content_type == "text/html" and not really_html):
-        lacking = failures.missing_scope("files:read", "a download", workspace.api.login)
-        raise Refused("Slack sent its sign-in page instead of the file, so the token may lack files:read.", lacking.fix)
-    if received.status != 200:
-        raise Unavailable(f"Slack's file host answered HTTP {received.status}.", "Open the file's link instead.")
-    if len(received.data) > FILE_LIMIT:
-        raise BadInput("The file is over the 5 MB limit for reading.", "Open its link to see it.")
-    return received
-
-
-async def _check_rules(workspace: Workspace, file: Json) -> None:
-    """A file must be shared somewhere allowed, and nowhere denied."""
-    rules = workspace.rules
-    if not rules.limit_reads:
-        return
-    ids = {channel for key in ("channels", "groups", "ims") for channel in file.get(key) or ()}
-    ids |= {channel for key in ("public", "private") for channel in field_of(file, "shares", key) or ()}
-    found = await budget.together(*map(workspace.conversations.get, ids))
-    shares = [item or Conversation(key, "", "private") for key, item in zip(ids, found, strict=True)]
-    shares = shares or [Conversation("", "", "private")]
-    if any(await budget.together(*map(rules.denies, shares))) or not await rules.readable(shares):
-        raise Refused(
-            "That file is in a conversation that the user's channel rules hide.", "Only they can change that."
-        )
+    return part_of(heading, shown.body, offset, "body", [channel, at, root])

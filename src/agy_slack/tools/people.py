@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agy_slack.errors import BadInput, SlackRefusal, StillLoading, Unavailable
+from agy_slack.errors import SLACK_FAILURES, BadInput, StillLoading
 from agy_slack.models import Person
 from agy_slack.render.clock import time_label
 from agy_slack.render.fence import fence
@@ -24,6 +24,8 @@ async def users(
     after = ""
     if cursor:
         query, member_of, after = cursors.expect("users", cursor, str, str, str)
+    elif query.startswith("@") and not member_of and await workspace.people.group(query):
+        query, member_of = "", query
     name, directory = parse_name(query), workspace.people.directory
     members, heading = await _members(workspace, member_of) if member_of else (None, "")
     exact = None
@@ -79,7 +81,7 @@ async def _among(workspace: Workspace, ids: list[str], text: str, wanted: int) -
 
 async def _profile(workspace: Workspace, known: Person) -> str:
     async def in_common() -> str:
-        with suppress(Unavailable, SlackRefusal), budget.within(8, patience=1):
+        with suppress(*SLACK_FAILURES), budget.within(8, patience=1):
             mine = await workspace.conversations.mine()
             theirs = mine.values() if known.id == workspace.me.id else await workspace.conversations.of(known.id)
             shared = await workspace.rules.readable(

@@ -16,7 +16,8 @@ def audience(place: Place) -> str:
     warning = ", VISIBLE TO PEOPLE OUTSIDE THE ORGANISATION" if outsiders else ""
     if channel and not channel.is_direct:
         size = "size unknown" if channel.size is None else count(channel.size, "member")
-        return f"{place.label} ({channel.kind} channel, {size}{warning})"
+        unjoined = "; you have not joined it, so Slack may refuse" if channel.member is False else ""
+        return f"{place.label} ({channel.kind} channel, {size}{warning}{unjoined})"
     kind = "DM" if len(place.people) == 1 else f"group DM with {len(place.people)} others"
     return f"{place.label} ({'' if channel else 'new '}{kind}{warning})"
 

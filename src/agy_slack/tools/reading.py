@@ -14,6 +14,7 @@ from agy_slack.resolve.links import parse_link
 from agy_slack.resolve.times import Window, parse_window
 from agy_slack.text import count
 from agy_slack.tools import long_text
+from agy_slack.tools.files import read_file
 from agy_slack.tools.scheduled import list_scheduled
 from agy_slack.tools.targets import Target, link_to, locate, message_in
 from agy_slack.workspace.messages import END_OF_TIME, Stretch, fetch_replies, neighbours
@@ -22,6 +23,7 @@ from agy_slack.workspace.window import Page, PageReader, Position, Unit
 from agy_slack.workspace.workspace import Workspace
 
 _LATEST = 30
+_LONGEST_CURSOR = 200
 _LONG_PARENT = 3000
 
 
@@ -44,7 +46,7 @@ async def read(
     if cursor:
         return await _resume(workspace, cursor, channel, links, limit)
     if file or (channel and (link := parse_link(channel)) and link.file):
-        return await long_text.read_file(workspace, file or channel or "")
+        return await read_file(workspace, file or channel or "")
     window = parse_window(since, latest, workspace.now())
     place, named = await locate(workspace, channel, message)
     if place.conversation is None and not named and not workspace.conversations.unlisted:
@@ -55,18 +57,19 @@ async def read(
     return await reader.window(Position(window, window.latest or END_OF_TIME, threads=threads), limit)
 
 
-def _cursor(channel: str, rest: Position, limit: int | None) -> str:
+def _cursor(workspace: Workspace, channel: str, rest: Position, limit: int | None) -> str:
     owed = [astuple(stretch) for stretch in rest.owed]
     flags = [rest.threads, rest.one_thread]
-    return cursors.pack("window", [channel, *astuple(rest.window), rest.latest, limit, *flags, owed])
+    cursor = cursors.pack("window", [channel, *astuple(rest.window), rest.latest, limit, *flags, owed])
+    return cursor if len(cursor) <= _LONGEST_CURSOR else workspace.cache.keep_cursor(cursor)
 
 
 async def _resume(
     workspace: Workspace, cursor: str, channel: str | None, links: bool, limit: int | None
 ) -> str | Result:
-    match cursors.unpack(cursor):
+    match cursors.unpack(workspace.cache.kept_cursor(cursor) or cursor):
         case "file", [str(file_id), int(offset)]:
-            return await long_text.read_file(workspace, file_id, offset)
+            return await read_file(workspace, file_id, offset)
         case "body", [str(channel_id), int(at), int(root), int(offset)]:
             return await long_text.read_body(workspace, channel_id, at, root, offset)
         case "window", [str(channel_id), since, until, latest, size, bool(threads), bool(one_thread), list(owed)]:
@@ -94,7 +97,8 @@ class _Reader:
         scope = window_label(start.window, self._now)
         if start.window == Window():
             scope = f"{'thread' if start.one_thread else 'earlier' if resumed else 'latest'} ({self._now.tzinfo})"
-        return self._result(page, await self._fit(page), scope + (", continued" if resumed else ""), limit)
+        scope += ("" if start.threads else ", replies left out") + (", continued" if resumed else "")
+        return self._result(page, await self._fit(page), scope, limit)
 
     async def around(self, target: Target, window: Window, limit: int | None) -> str:
         message, api, channel = target.message, self._workspace.api, self._conversation.id
@@ -192,7 +196,6 @@ class _Reader:
             if rest.latest is not None:
                 older = ", and new replies under older parents" if rest.window.since and rest.threads else ""
                 left.append(f"messages before {time_label(rest.latest, self._now)}{older}")
-            notes.append(
-                f"Not shown: {'; '.join(left)}. To go on: cursor={_cursor(self._conversation.id, rest, limit)}"
-            )
+            cursor = _cursor(self._workspace, self._conversation.id, rest, limit)
+            notes.append(f"Not shown: {'; '.join(left)}. To go on: cursor={cursor}")
         return notes

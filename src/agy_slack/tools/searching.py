@@ -16,10 +16,12 @@ from agy_slack.text import count
 from agy_slack.tools.targets import link_to
 from agy_slack.workspace.messages import END_OF_TIME
 from agy_slack.workspace.naming import show_all
+from agy_slack.workspace.rules import HIDDEN_NOTE
 from agy_slack.workspace.search import LAST_PAGE, PAGE_SIZE, Hit, days_around, term_for
 from agy_slack.workspace.workspace import Workspace
 
 _PAGES_A_CALL = 10
+_OVERLAP = 20
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,10 @@ async def search(
     if found:
         lines.append(fence(layout(kept)))
     elif not rest:
-        lines.append("Try fewer words. Search can lag by minutes; slack_read has the very newest messages.")
+        lines.append(
+            'Try fewer words, in:#channel or from:"Full Name". Search can lag by minutes; slack_read does not.'
+        )
+        lines += [HIDDEN_NOTE] if workspace.rules.limit_reads else []
     if failure:
         lines.append(f"Incomplete: {failure}")
     if rest and rest.offset >= PAGE_SIZE * LAST_PAGE:
@@ -88,7 +93,8 @@ async def _collect(
 ) -> tuple[list[tuple[Hit, _Place]], _Place | None, Unavailable | None]:
     """Hits inside the window and the rules, each with the place after it; then where the rest begin."""
     found: dict[tuple[str, int], tuple[Hit, _Place]] = {}
-    place = start
+    # Deleted hits pull later ones up the list, so a search by time starts a little earlier.
+    place = replace(start, offset=max(0, start.offset - _OVERLAP)) if newest else start
     for _ in range(_PAGES_A_CALL):
         skipped, skip = divmod(place.offset, PAGE_SIZE)
         try:

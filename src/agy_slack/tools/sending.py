@@ -1,6 +1,6 @@
 """`slack_send`, and the destination that it shares with uploads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agy_slack.errors import BadInput, NotFound
 from agy_slack.models import Conversation, Message, Place, as_ts
@@ -48,9 +48,13 @@ class Destination:
             return self.place.conversation.id
         people = self.place.people
         opened = await writer.prepare("conversations.open", users=",".join(p.id for p in people), return_im=True)
+        made = Conversation(opened["channel"]["id"], "", "group")
         if len(people) == 1:
-            self.workspace.conversations.made(Conversation(opened["channel"]["id"], "", "dm", partner=people[0].id))
-        return str(opened["channel"]["id"])
+            made = replace(made, kind="dm", partner=people[0].id)
+        # A DM that the token cannot list has no ID until now, and a rule may name that ID.
+        await self.workspace.rules.check(replace(self.place, conversation=made), writing=True)
+        self.workspace.conversations.made(made)
+        return made.id
 
 
 async def _living_parent(workspace: Workspace, place: Place, root: int, known: Message | None = None) -> Message:
@@ -101,7 +105,7 @@ async def send(
         receipt = f"Sent to {to.place.label}{' in the thread' if posted.is_reply else ''}, ts {posted.ts}: {link}"
         if to.parent and not posted.is_reply:
             return f"{receipt}\nWarning: its parent vanished just then, so it is at the top level."
-        return receipt
+        return receipt + body.caveat
 
     async def schedule(writer: Writer) -> str:
         channel_id = await to.open(writer)

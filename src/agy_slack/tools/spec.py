@@ -17,6 +17,8 @@ class Param(NamedTuple):
     names: Literal["channel", "person"] | None = None
     """What completion offers."""
     max_length: int = 2000
+    many: bool = False
+    """A list with commas."""
     verbatim: bool = False
     """The user's own text, whose spaces matter."""
 

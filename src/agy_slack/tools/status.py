@@ -1,8 +1,9 @@
 """`slack_status`: the user's status, and their read markers."""
 
+from contextlib import suppress
+
 from agy_slack.errors import BadInput, OutcomeUnknown, Problem, Refused
 from agy_slack.models import Message, Place
-from agy_slack.render.clock import time_label
 from agy_slack.render.listings import local_time
 from agy_slack.resolve.emoji import emoji_name
 from agy_slack.resolve.times import parse_future
@@ -10,10 +11,13 @@ from agy_slack.safety.action import Action
 from agy_slack.slack import budget
 from agy_slack.slack.api import Writer
 from agy_slack.text import count, one_line, split_list
+from agy_slack.tools.previews import quote
 from agy_slack.workspace.messages import History
+from agy_slack.workspace.unreads.relevance import pinged
 from agy_slack.workspace.workspace import Workspace
 
 _MARK_LIMIT = 20
+_COUNTED = 100
 
 
 async def show(workspace: Workspace, *, clear: bool = False) -> str:
@@ -59,16 +63,29 @@ async def _mark_read(workspace: Workspace, names: list[str]) -> Action:
     if not 0 < len(names) <= _MARK_LIMIT:
         raise BadInput(f"mark_read takes 1 to {_MARK_LIMIT} conversations.", "Separate them with commas.")
 
-    async def newest_in(name: str) -> tuple[Place, Message | None]:
-        place = await workspace.place(name, writing=True)
-        history = History(workspace.api, workspace.conversation_of(place).id, size=1)
-        while not history.exhausted:
-            if messages := await history.more():
-                return place, messages[0]
-        return place, None
+    group = None
+    if len(names) > 1 and all(name.startswith("@") for name in names):
+        with suppress(BadInput):  # Too many for a group DM, or a name that is refused below.
+            group = (await workspace.places.resolve(",".join(names))).conversation
+        if group and group.kind == "group":
+            raise BadInput(
+                "Those names could mean a DM with each, or your group DM with them.",
+                f"For the group DM give {group.id}. For the others, make a call for each.",
+            )
 
-    found = await budget.together(*map(newest_in, names))
-    marks = {workspace.conversation_of(place).id: (place, newest) for place, newest in found if newest}
+    async def unread_in(name: str) -> tuple[Place, list[Message]]:
+        place = await workspace.place(name, writing=True)
+        channel = workspace.conversation_of(place).id
+        history, messages = History(workspace.api, channel, size=_COUNTED), list[Message]()
+        while not history.exhausted and not messages:
+            messages = await history.more()
+        current = await workspace.conversations.fetch(channel, 2)
+        return place, [
+            message for message in messages if message.at > ((current and current.last_read) or 0)
+        ] or messages[:1]
+
+    found = await budget.together(*map(unread_in, names))
+    marks = {workspace.conversation_of(place).id: (place, unread[0]) for place, unread in found if unread}
     if not marks:
         raise BadInput("There are no messages there to mark read.")
 
@@ -88,10 +105,14 @@ async def _mark_read(workspace: Workspace, names: list[str]) -> Action:
             raise outcomes[0]
         return "\n".join(map(_marking_line, (place for place, _ in marks.values()), outcomes))
 
-    now = workspace.now()
+    async def cleared(place: Place, unread: list[Message]) -> str:
+        calls = sum(workspace.me.id in pinged(message) for message in unread)
+        amount = count(len(unread), "message") + (" or more" if len(unread) >= _COUNTED else "")
+        return await quote(workspace, f"{place.label}: {amount} ({calls} mentioning you), up to", unread[0])
+
     return Action(
         f"Mark {count(len(marks), 'conversation')} read. Later messages stay unread.",
-        tuple(f"{place.label}: up to {time_label(newest.at, now)} ({newest.ts})" for place, newest in marks.values()),
+        tuple(await budget.together(*(cleared(place, unread) for place, unread in found if unread))),
         perform,
         identity=("mark",),
         places=tuple(place for place, _ in marks.values()),

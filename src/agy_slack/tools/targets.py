@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from agy_slack.errors import BadInput
-from agy_slack.models import Conversation, Message, Place
-from agy_slack.resolve.links import Link, parse_message, permalink
+from agy_slack.models import Conversation, Message, Place, field_of, micros, objects
+from agy_slack.resolve.links import Link, parse_file, parse_message, permalink
 from agy_slack.resolve.names import parse_name
 from agy_slack.safety.targets import check_open
 from agy_slack.workspace.messages import find_message
@@ -29,7 +29,8 @@ async def locate(
     workspace: Workspace, channel: str | None, message: str | None, *, writing: bool = False
 ) -> tuple[Place, Link | None]:
     """Either argument may be a permalink. Two that disagree are an error, never a choice."""
-    named = parse_message(message) if message else None
+    file = parse_file(message) if message else None
+    named = await _message_with(workspace, file) if file else parse_message(message) if message else None
     linked = parse_name(channel).link if channel else None
     if linked and linked.message and named and named.message not in (linked.message, linked.thread):
         raise BadInput("channel is a link to one message, and another was named too.", "Give only one of them.")
@@ -42,6 +43,20 @@ async def locate(
     if writing:
         check_open(place)
     return place, named or (linked if linked and linked.message else None)
+
+
+async def _message_with(workspace: Workspace, file_id: str) -> Link:
+    """An upload's receipt can give only the file, as Slack makes the message a moment later."""
+    shares = field_of(await workspace.api.call("files.info", file=file_id), "file", "shares")
+    links = [
+        Link(channel, micros(share["ts"]), micros(share.get("thread_ts")) or None)
+        for kind in ("public", "private")
+        for channel, found in (field_of(shares, kind) or {}).items()
+        for share in objects(found)
+    ]
+    if len(links) != 1:
+        raise BadInput(f"File {file_id} is not in exactly one message.", "Give the message's ts from slack_read.")
+    return links[0]
 
 
 async def message_in(workspace: Workspace, place: Place, link: Link | None) -> Target:

@@ -9,10 +9,11 @@ from agy_slack.render.clock import time_label
 from agy_slack.render.fence import fence
 from agy_slack.render.messages import Shown, Transcript, least_size, most_that_fit
 from agy_slack.render.threads import lay_out
-from agy_slack.resolve.times import parse_window
+from agy_slack.resolve.times import moment_of, parse_window
 from agy_slack.text import count
 from agy_slack.tools.targets import link_to
 from agy_slack.workspace.naming import show_all
+from agy_slack.workspace.rules import HIDDEN_NOTE
 from agy_slack.workspace.unreads.plan import Item, Plan, Urgency
 from agy_slack.workspace.unreads.sweep import Sweep
 from agy_slack.workspace.workspace import Workspace
@@ -23,6 +24,7 @@ _SECTIONS = {
     Urgency.THREAD: ("Your threads", "thread reply", "thread replies"),
     Urgency.CHANNEL: ("Channels", "channel message", "channel messages"),
 }
+_DAYS = 14
 _UNKNOWN = "may be read"
 _FROM_SEARCH = "from search"
 _NAMED_IN_SUMMARY = 6
@@ -37,8 +39,9 @@ async def unreads(
     links: bool = False,
     cursor: str | None = None,
 ) -> str:
-    start = parse_window(since or "14d", None, workspace.now()).since or 0
-    plan = Plan.load(workspace.cache, cursor) if cursor else Plan(start, use_markers=not since, only=only)
+    now = workspace.now()
+    start = parse_window(since or f"{_DAYS}d", None, now).since or 0
+    plan = Plan.load(workspace.cache, cursor) if cursor else Plan(start, moment_of(now), not since, only)
     sweep = Sweep(workspace, plan, first=not cursor)
     await sweep.run()
     found = sweep.items()
@@ -58,9 +61,13 @@ async def unreads(
     if any(item.from_search for item in items):
         lines.append(f'"{_FROM_SEARCH}": not confirmed in history, so it may have been answered or deleted.')
     lines += [_coverage(workspace, plan), *(gap[:300] for gap in plan.gaps[:4])]
+    if workspace.rules.limit_reads:
+        lines.append(HIDDEN_NOTE)
     if failure:
         lines.append(f"Stopped early: {failure}")
-    if plan.tasks:
+    if plan.only == "needs_reply" and plan.use_markers and not cursor:
+        lines.append("Only unread messages count here. Add since to include what was read but not answered.")
+    if plan.tasks or plan.leads:
         lines.append(f"{_remaining(plan)} To go on: cursor={plan.save(workspace.cache)}")
     return "\n".join(lines)
 
@@ -76,11 +83,14 @@ def _summary(plan: Plan, items: list[Item], labels: Mapping[str, str], *, contin
     needs = ", ".join(filter(None, map(part, (Urgency.DM, Urgency.MENTION))))
     others = ", ".join(filter(None, map(part, (Urgency.THREAD, Urgency.CHANNEL))))
     if not items:
-        nothing = "No unanswered DMs or mentions" if plan.only == "needs_reply" else "Nothing new"
-        if plan.tasks or plan.gaps or plan.failed:
+        nothing = "Nothing unread" if plan.use_markers else "Nothing new"
+        nothing += " needs a reply" if plan.only == "needs_reply" else ""
+        if not plan.complete:
             return [f"{nothing} in what was checked. That is not everything: see below."]
+        if continued or not plan.use_markers:
+            return ["Nothing more." if continued else f"{nothing}."]
         return [
-            "Nothing more." if continued else f"{nothing}." if plan.only or not plan.use_markers else "All caught up."
+            f"{nothing if plan.only else 'All caught up'} in the last {_DAYS} days. To look further back, give since."
         ]
     lead = "Needs your reply" if plan.only == "needs_reply" else "Needs you"
     return [
@@ -128,9 +138,10 @@ def _coverage(workspace: Workspace, plan: Plan) -> str:
         f"back to {time_label(plan.since, now)} ({now.tzinfo})."
     )
     if plan.searched_to is None:
-        return f"{text} Search did not list the workspace's activity, so replies under old parents may be missing."
+        return f"{text} Search failed or missed some activity, so replies under old parents may be missing."
     reach = "" if plan.searched_to == plan.since else f" back to {time_label(plan.searched_to, now)} only"
-    return f"{text} Search, which can lag by minutes, covered {'the rest and ' if unchecked else ''}old threads{reach}."
+    covered = " and ".join([*([] if plan.leads else ["old threads"]), *([f"the rest{reach}"] if unchecked else [])])
+    return f"{text} Search, which can lag by minutes, covered {covered}." if covered else text
 
 
 def _remaining(plan: Plan) -> str:
@@ -141,4 +152,5 @@ def _remaining(plan: Plan) -> str:
     no_sign = " (search saw nothing for you there)" if plan.searched_to == plan.since else ""
     parts += [f"{count(len(others), 'conversation')} not checked directly{no_sign}"] if others else []
     parts += [f"{count(threads, 'other thread')} not opened"] if threads else []
+    parts += ["more threads and mentions to search for"] if plan.leads else []
     return f"Left: {', '.join(parts)}."

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -17,20 +18,23 @@ T = TypeVar("T")
 Table = Literal["people", "channels"]
 
 _log = logging.getLogger(__name__)
+# Each page of people touches a thousand scattered index leaves. Small pages and rare checkpoints keep that cheap.
 _SCHEMA = """
-PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+PRAGMA wal_autocheckpoint = 32000; PRAGMA journal_size_limit = 0; PRAGMA cache_size = -12000;
 CREATE TABLE IF NOT EXISTS people (
     id TEXT PRIMARY KEY, handle TEXT, real_name TEXT, display_name TEXT, deleted INT, bot INT, external INT,
-    handle_key TEXT, real_key TEXT, display_key TEXT, round INT) WITHOUT ROWID;
+    handle_key TEXT, real_key TEXT, display_key TEXT, round INT);
 CREATE INDEX IF NOT EXISTS by_handle ON people (handle_key);
 CREATE INDEX IF NOT EXISTS by_real ON people (real_key);
 CREATE INDEX IF NOT EXISTS by_display ON people (display_key);
-CREATE TABLE IF NOT EXISTS channels (id TEXT PRIMARY KEY, name TEXT, archived INT, key TEXT, round INT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS channels (id TEXT PRIMARY KEY, name TEXT, archived INT, key TEXT, round INT);
 CREATE INDEX IF NOT EXISTS by_name ON channels (key);
 CREATE TABLE IF NOT EXISTS loads (name TEXT PRIMARY KEY, round INT, cursor TEXT, pages INT, finished REAL, size INT);
 CREATE TABLE IF NOT EXISTS notes (kind TEXT, key TEXT, expires REAL, value TEXT, PRIMARY KEY (kind, key));
 """
 _NOTES_KEPT = 200
+_CURSOR_SECONDS = 24 * 3600
 _PEOPLE = "SELECT id, handle, real_name, display_name, deleted, bot, external FROM people"
 _CHANNELS = "SELECT id, name, archived FROM channels"
 
@@ -155,6 +159,15 @@ class Cache:
         newest = "SELECT rowid FROM notes WHERE kind = ?1 AND expires > ?2 ORDER BY expires DESC LIMIT ?3"
         self._rows(f"DELETE FROM notes WHERE kind = ?1 AND rowid NOT IN ({newest})", kind, self.clock(), _NOTES_KEPT)
         self._rows("REPLACE INTO notes VALUES (?, ?, ?, ?)", kind, key, self.clock() + seconds, value)
+
+    def keep_cursor(self, state: str) -> str:
+        """A short key for a state that is too long for a model to copy."""
+        key = "k" + secrets.token_hex(5)
+        self.set_note("cursor", key, state, _CURSOR_SECONDS)
+        return key
+
+    def kept_cursor(self, key: str) -> str | None:
+        return self.note("cursor", key.strip("`'\""))
 
     def drop_note(self, kind: str, key: str) -> None:
         self._rows("DELETE FROM notes WHERE kind = ? AND key = ?", kind, key)

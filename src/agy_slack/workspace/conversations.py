@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from agy_slack.errors import Problem, SlackRefusal, Unavailable
+from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal
 from agy_slack.models import Conversation, Kind, objects
 from agy_slack.slack import budget
 from agy_slack.slack.api import Reader
@@ -66,7 +66,7 @@ class Conversations:
         return await self._recent.get(channel_id, ask, max_age)
 
     async def get(self, channel_id: str) -> Conversation | None:
-        with suppress(Unavailable, SlackRefusal):
+        with suppress(*SLACK_FAILURES):
             if known := (await self.mine()).get(channel_id):
                 return known
         return await self.fetch(channel_id, 60)

@@ -23,6 +23,7 @@ _QUICK_PAGES = 5
 _FRESH_SECONDS, _FRESH_SECONDS_A_PAGE = 3600, 360
 # A directory of a few pages is refreshed on the spot before it decides a name.
 _DECISIVE_SECONDS = 120
+_TRUSTED_SECONDS = 2 * 86_400
 
 
 class Loader:
@@ -40,6 +41,11 @@ class Loader:
     @property
     def complete(self) -> bool:
         return self.state.finished is not None
+
+    @property
+    def current(self) -> bool:
+        """Whether it is recent enough to choose whom a write reaches."""
+        return self._cache.clock() - (self.state.finished or 0) < _TRUSTED_SECONDS
 
     @property
     def quick(self) -> bool:
@@ -69,14 +75,14 @@ class Loader:
             return True
         if urgent and self.quick:
             return age > _DECISIVE_SECONDS
-        return age > max(_FRESH_SECONDS, _FRESH_SECONDS_A_PAGE * state.size)
+        return age > min(max(_FRESH_SECONDS, _FRESH_SECONDS_A_PAGE * state.size), _TRUSTED_SECONDS / 2)
 
     async def settle(self, until: Callable[[], object] = lambda: False, seconds: float = _WAIT_SECONDS) -> None:
         """Wait for a load that will end soon. Past the first minute's allowance of pages, it will not."""
         self.start(urgent=True)
         deadline = budget.clock() + min(seconds, budget.remaining() / 2)
         while self._running and budget.clock() < deadline and not until():
-            if (state := self.state).pages >= TIER_2 or state.size > _QUICK_PAGES:
+            if self.state.pages >= TIER_2 or (self.current and not self.quick):
                 return
             await asyncio.sleep(_POLL_SECONDS)
 

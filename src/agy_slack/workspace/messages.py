@@ -71,8 +71,9 @@ class Replies:
 async def fetch_replies(api: Reader, channel: str, stretch: Stretch) -> Replies:
     """When Slack fails part-way, this gives what came and the stretch that did not."""
     replies, found = Replies(), {}
-    bounded = stretch.first > stretch.root or stretch.last != END_OF_TIME
-    bounds = {"oldest": as_ts(stretch.first), "latest": as_ts(stretch.last), "inclusive": True} if bounded else {}
+    first = max(stretch.first, stretch.root)  # Slack may refuse a zero ts.
+    bounded = first > stretch.root or stretch.last != END_OF_TIME
+    bounds = {"oldest": as_ts(first), "latest": as_ts(stretch.last), "inclusive": True} if bounded else {}
     try:
         async for page in api.pages("conversations.replies", channel=channel, ts=as_ts(stretch.root), **bounds):
             for message in _parsed(page):
@@ -80,6 +81,8 @@ async def fetch_replies(api: Reader, channel: str, stretch: Stretch) -> Replies:
                     replies.parent = message
                 elif stretch.first <= message.at <= stretch.last:
                     found[message.at] = message
+            if page.get("has_more") and not next_cursor(page):
+                raise Unavailable("Slack sent only part of a thread.")
     except Unavailable as failure:
         replies.failure = failure
         replies.missing = Stretch(stretch.root, max(found) + 1 if found else stretch.first, stretch.last)

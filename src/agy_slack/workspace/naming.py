@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from agy_slack.errors import SlackRefusal, Unavailable
+from agy_slack.errors import SLACK_FAILURES
 from agy_slack.models import Conversation, Message
 from agy_slack.render.messages import Shown, show
 from agy_slack.render.names import Lookup, Names
@@ -37,7 +37,7 @@ async def _look_up(workspace: Workspace, names: Names, wanted: set[tuple[Lookup,
         names.people |= await workspace.people.known(key for kind, key in wanted if kind == "person")
 
     async def other(kind: Lookup, key: str) -> None:
-        with suppress(Unavailable, SlackRefusal):
+        with suppress(*SLACK_FAILURES):
             names.found[kind, key] = await _name(workspace, kind, key)
 
     with budget.within(6, patience=2):
@@ -57,6 +57,8 @@ async def _name(workspace: Workspace, kind: Lookup, key: str) -> str:
         return "yes"
     # A conversation that the user cannot see is judged by what the quote says of it.
     channel_id, _, name = key.partition(" ")
+    if not (channel_id or name):
+        return ""
     source = await workspace.conversations.get(channel_id) if channel_id else None
     return "yes" if await workspace.rules.allows(source or Conversation(channel_id, name, "private")) else ""
 

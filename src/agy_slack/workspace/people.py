@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from agy_slack.errors import Ambiguous, BadInput, NotFound, SlackRefusal, Unavailable
+from agy_slack.errors import SLACK_FAILURES, Ambiguous, BadInput, NotFound, SlackRefusal
 from agy_slack.models import Group, Identity, Person, objects
 from agy_slack.render.fence import fence
 from agy_slack.render.listings import person_line
-from agy_slack.resolve.names import EXTERNAL, USER_ID, closest, fold, has_handle, matching, parse_name
+from agy_slack.resolve.names import USER_ID, closest, fold, has_handle, matching, parse_name
 from agy_slack.slack import budget
 from agy_slack.slack.api import Reader, next_cursor
 from agy_slack.text import one_line, quoted
@@ -56,7 +56,7 @@ class People:
         found = {person.id: person for person in self._cache.people(ids)}
 
         async def add(user_id: str) -> None:
-            with suppress(Unavailable, SlackRefusal):
+            with suppress(*SLACK_FAILURES):
                 if person := await self.fetch(user_id, 60 if profiles else 300):
                     found[user_id] = person
 
@@ -65,7 +65,7 @@ class People:
         return found
 
     def cached(self, name: str) -> list[Person]:
-        return matching(name, self._cache.people_called(name.removesuffix(EXTERNAL)))
+        return matching(name, self._cache.people_called(name.partition(" (")[0]))
 
     def owns_handle(self, name: str) -> bool:
         return any(has_handle(person, name) for person in self.cached(name))
@@ -89,7 +89,7 @@ class People:
             if name.kind == "user_id":
                 raise NotFound(f"Nobody has the ID {quoted(name.value)}.", "Use their @handle; slack_users finds it.")
         while True:
-            cached = await self._only(name.value)
+            cached = await self._only(name.value, verify)
             if not verify:
                 return cached
             exact = has_handle(cached, name.value)
@@ -100,7 +100,7 @@ class People:
                 return person
             self.directory.outdated()  # The name may have gone to someone else.
 
-    async def _only(self, name: str) -> Person:
+    async def _only(self, name: str, verify: bool) -> Person:
         owner = partial(self.owns_handle, name)
         if not owner():
             await self.directory.settle(lambda: owner() or self.directory.state.pages)
@@ -111,9 +111,10 @@ class People:
         if len(found) > 1 and owner():  # The cache still has the handle's last owner.
             await budget.together(*(self.fetch(person.id, 0) for person in found))
             found = self.cached(name)
-        if len(found) == 1 and (owner() or self.directory.complete):
+        decisive = self.directory.current if verify else self.directory.complete
+        if len(found) == 1 and (owner() or decisive):
             return found[0]
-        if not self.directory.complete:
+        if not decisive:
             so_far = f"Matches so far:\n{await self._candidates(found)}" if found else ""
             fix = f"Give an exact @handle, an email or a user ID, or try again in a minute. {so_far}"
             raise self.directory.unfinished(f"{quoted(name)} cannot be checked yet", fix)
@@ -128,19 +129,21 @@ class People:
         """Fetch the people whom the directory lacks: the user's DM partners, and whoever posts under this handle."""
 
         async def partners() -> None:
-            with suppress(Unavailable, SlackRefusal):
+            with suppress(*SLACK_FAILURES):
                 ids = [item.partner for item in (await self._conversations.mine()).values() if item.partner]
                 cached = {person.id for person in self._cache.people(ids)}
                 await self.known([user_id for user_id in reversed(ids) if user_id not in cached][:_PARTNERS_TO_FETCH])
 
         async def author() -> None:
             if not self.directory.quick and re.fullmatch(r"[\w.-]+", name):
-                with suppress(Unavailable, SlackRefusal):
+                with suppress(*SLACK_FAILURES):
                     found = await self._search.page(f"from:@{name.lower()}", size=5)
                     await self.known({hit.message.user for hit in found.hits} - {""}, profiles=True)
 
         with budget.within(6, patience=0, frugal=True):
-            await budget.together(partners(), author())
+            await author()
+            if not self.owns_handle(name):
+                await partners()
 
     def similar(self, name: str) -> list[Person]:
         found = self._cache.people_containing(name, limit=5)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from agy_slack.errors import BadInput, NotFound, SlackRefusal, StillLoading, Unavailable
+from agy_slack.errors import SLACK_FAILURES, BadInput, NotFound, SlackRefusal, StillLoading
 from agy_slack.models import Conversation, Identity, Person, Place, objects
 from agy_slack.render.names import at_name
 from agy_slack.resolve.names import CHANNEL_ID, USER_ID, closest, fold, parse_name
@@ -58,6 +58,8 @@ class Places:
                 raise BadInput(f"A group DM holds at most {_GROUP_DM_LIMIT} other people.", "Use a channel.")
             if any(parse_name(name).kind in ("channel", "channel_id") for name in names):
                 raise BadInput("channel takes one conversation, or people for a group DM.", "Make one call for each.")
+            if verify and any(parse_name(name).kind == "bare" and not USER_ID.fullmatch(name) for name in names):
+                raise BadInput("A write goes to one conversation.", "For a group DM, give each person as @name.")
             return await self._direct(await budget.together(*(self._people.resolve(n, verify=verify) for n in names)))
         name = parse_name(text)
         if not name.value:
@@ -122,7 +124,7 @@ class Places:
             return found
         await self.directory.settle(lambda: self._cache.channels_called(name) or self.directory.state.pages)
         if not self._cache.channels_called(name) and not self.directory.quick and re.fullmatch(r"[\w-]+", name):
-            with suppress(Unavailable, SlackRefusal), budget.within(6, patience=0):
+            with suppress(*SLACK_FAILURES), budget.within(6, patience=0):
                 hits = (await self._search.page(f"in:#{name.lower()}", size=1)).hits
                 if found := _called(name, (hit.conversation for hit in hits)):
                     await self._confirmed(found, name)
@@ -145,21 +147,22 @@ class Places:
     async def _group_dm(self, groups: list[Conversation], people: list[Person]) -> Conversation | None:
         # The name spells its people's handles as they were, so it narrows the choice and membership decides.
         handles, wanted = {person.handle for person in people}, {self._me.id, *(person.id for person in people)}
-        sized = [group for group in groups if len(group.handles) in (0, len(wanted))]
-        named = [group for group in sized if handles <= set(group.handles)]
-        renamed = sorted((g for g in sized if g not in named), key=lambda g: -len(handles & set(g.handles)))
-        for batch in (named, renamed[:20]):
+        likeliest = sorted(groups, key=lambda group: len({self._me.handle, *handles} ^ set(group.handles)))
+        for batch in (likeliest[:1], likeliest[1:25]):
             members = await budget.together(*(self._conversations.members(group.id) for group in batch))
             if found := next((group for group, ids in zip(batch, members, strict=True) if set(ids) == wanted), None):
                 return found
         return None
 
+    async def _other_ids(self, conversation: Conversation, max_age: float = 600) -> list[str]:
+        if conversation.partner:
+            return [conversation.partner]
+        members = await self._conversations.members(conversation.id, max_age)
+        return [member for member in members if member != self._me.id] or members
+
     async def people_in(self, conversation: Conversation, *, verify: bool = False) -> tuple[Person, ...]:
         """The other people in a DM or group DM."""
-        ids = [conversation.partner] if conversation.partner else []
-        if conversation.is_direct and not ids:
-            members = await self._conversations.members(conversation.id, 0 if verify else 600)
-            ids = [member for member in members if member != self._me.id] or members
+        ids = await self._other_ids(conversation, 0 if verify else 600)
         found = await budget.together(*(self._people.fetch(i) if verify else self._people.get(i) for i in ids))
         return tuple(person or Person(user_id, user_id) for user_id, person in zip(ids, found, strict=True))
 
@@ -172,16 +175,21 @@ class Places:
     async def labels(self, conversations: Iterable[Conversation]) -> dict[str, str]:
         """`#eng`, `@maya` or `@li,@maya`: what results print, and what `channel` takes."""
         conversations = list(conversations)
-        partners = await self._people.known(item.partner for item in conversations if item.partner)
 
-        def label(item: Conversation) -> str:
-            if item.kind == "dm":
-                return self._label([partners[item.partner]]) if item.partner in partners else item.id
-            if item.kind == "group":
-                return ",".join(f"@{handle}" for handle in item.handles if handle != self._me.handle) or item.id
-            return f"#{item.name}" if item.name else item.id
+        async def others_in(item: Conversation) -> list[str]:
+            # A group DM's name has its people's handles as they once were, which may now mean someone else.
+            with suppress(*SLACK_FAILURES), budget.within(6, patience=2):
+                return await self._other_ids(item)
+            return []
 
-        return {item.id: label(item) for item in conversations}
+        direct = [item for item in conversations if item.is_direct]
+        members = await budget.together(*map(others_in, direct))
+        people = await self._people.known(user_id for ids in members for user_id in ids)
+        labels = {item.id: f"#{item.name}" if item.name and not item.is_direct else item.id for item in conversations}
+        for item, ids in zip(direct, members, strict=True):
+            if ids and people.keys() >= set(ids):
+                labels[item.id] = self._label(people[user_id] for user_id in ids)
+        return labels
 
     def _label(self, people: Iterable[Person]) -> str:
         return ",".join(at_name(person, self._me.id) for person in people)

@@ -13,6 +13,8 @@ from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.people import People
 from agy_slack.workspace.places import Places
 
+HIDDEN_NOTE = "Conversations that the user's channel rules hide are left out."
+
 
 class _Rule:
     def __init__(self, entry: RuleEntry) -> None:
@@ -96,12 +98,15 @@ class RuleMatcher:
             # Anyone can choose a display name, so it allows only where it is unique, and denies wherever in doubt.
             meant = await self._person_meant(rule.text)
             if meant is None:
-                return denying and kind != "email"
+                return denying and (kind != "email" or await self._may_have_email(person, value))
             rule.ids.add(meant)
         return person.id in rule.ids
 
     async def _people_in(self, conversation: Conversation) -> tuple[Person, ...]:
         raise Refused("Only Slack can say who is in a DM.")
+
+    async def _may_have_email(self, person: Person, email: str) -> bool:
+        return True
 
     async def _person_meant(self, text: str) -> str | None:
         raise Refused(f"Only Slack can say who {text} is.")
@@ -124,6 +129,13 @@ class Rules(RuleMatcher):
 
     async def _people_in(self, conversation: Conversation) -> tuple[Person, ...]:
         return await self._places.people_in(conversation)
+
+    async def _may_have_email(self, person: Person, email: str) -> bool:
+        """Slack looks up only active colleagues by email."""
+        if not (person.external or person.deleted):
+            return False
+        profile = await self._people.fetch(person.id, 300)
+        return profile is None or profile.email.lower() in (email, "")
 
     async def _person_meant(self, text: str) -> str | None:
         async def ask() -> str | None:

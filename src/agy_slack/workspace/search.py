@@ -13,6 +13,8 @@ from agy_slack.wire import Json
 
 PAGE_SIZE = 100
 LAST_PAGE = 100
+# In microseconds. A message that search lacks after this long was missed, not delayed.
+LONGEST_LAG = 3_600_000_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,6 @@ class Hit:
 class Hits:
     hits: list[Hit]
     pages: int
-    total: int
 
 
 def days_around(window: Window, zone: tzinfo) -> str:
@@ -77,5 +78,4 @@ class Search:
         return Hits(
             [Hit.parse(match) for match in matches if field_of(match, "channel", "id")],
             pages or number + (len(matches) >= size),
-            field_of(found, "messages", "total") or len(matches),
         )

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from agy_slack.errors import Problem, SlackRefusal, Unavailable
+from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
 from agy_slack.models import Conversation, Message
 from agy_slack.render.fence import ROOM
 from agy_slack.render.messages import least_size
-from agy_slack.resolve.times import Window
+from agy_slack.resolve.times import Window, moment_of
 from agy_slack.slack import budget
 from agy_slack.workspace.messages import END_OF_TIME, History, Stretch, fetch_replies
-from agy_slack.workspace.search import days_around, term_for
+from agy_slack.workspace.search import LONGEST_LAG, days_around, term_for
 from agy_slack.workspace.workspace import Workspace
 
 _HISTORY_PAGE = 300
@@ -203,18 +203,32 @@ class PageReader:
     async def _search(self, since: int) -> set[int]:
         """The parents from before the window of the replies that search finds inside it."""
         query = f"{term_for(self._conversation)} {days_around(self._window, self._workspace.zone)}"
-        # The plain query usually covers the window in a page. Where it does not, only threads are worth the calls.
-        steps = [(query, 1), *((f"{query} is:thread", number) for number in range(1, _SEARCH_PAGES + 1))]
-        roots: set[int] = set()
         try:
             with budget.within(10, patience=4):
-                for text, number in steps:
-                    found = await self._workspace.search.page(text, number)
-                    hits = [hit.message for hit in found.hits if hit.conversation.id == self._conversation.id]
-                    roots |= {hit.root for hit in hits if hit.root < since and self._window.holds(hit.at)}
-                    if number >= found.pages or any(hit.at < since for hit in hits):
-                        return roots
-            self._page.search_gap = "The window has more replies than search could go through; try a shorter one."
-        except (Unavailable, SlackRefusal) as failure:
+                # Asking for threads alone takes fewer pages, and no reply is merged into a nearby top-level hit.
+                hits = await self._hits(f"{query} is:thread", since) or await self._hits(query, since, pages=1)
+        except SLACK_FAILURES as failure:
             self._page.search_gap = failure.what
-        return roots
+            return set()
+        settled = moment_of(self._workspace.now()) - LONGEST_LAG
+        posted = (unit.parent for unit in self._page.units if unit.parent and unit.parent_is_new)
+        if not hits and any(message.at < settled and not message.is_notice for message in posted):
+            self._page.search_gap = "Search found none of this conversation's messages."
+        return {hit.root for hit in hits if hit.root < since and self._window.holds(hit.at)}
+
+    async def _hits(self, query: str, since: int, pages: int = _SEARCH_PAGES) -> list[Message]:
+        hits: list[Message] = []
+        for number in range(1, pages + 1):
+            try:
+                found = await self._workspace.search.page(query, number)
+            except Unavailable as failure:
+                if not hits:
+                    raise
+                self._page.search_gap = failure.what
+                return hits
+            hits += [hit.message for hit in found.hits if hit.conversation.id == self._conversation.id]
+            if number >= found.pages or any(hit.at < since for hit in hits):
+                return hits
+        if any(hit.is_reply for hit in hits):
+            self._page.search_gap = "The window has more replies than search could go through; try a shorter one."
+        return hits

@@ -1,18 +1,13 @@
 """What is left to check, kept between pages. It holds IDs and timestamps, never text."""
 
 import json
-import re
-import secrets
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Self
 
-from agy_slack.models import Conversation, Message, objects
-from agy_slack.render.body import is_forward
+from agy_slack.models import Conversation, Message
 from agy_slack.resolve.cursors import bad_cursor
 from agy_slack.workspace.cache import Cache
-
-_CURSOR_SECONDS = 24 * 3600
 
 
 class Urgency(IntEnum):
@@ -35,6 +30,19 @@ class Task:
     """Where an earlier page stopped. History runs backwards from it, and a thread forwards."""
     mentions: list[int] = field(default_factory=list)
     """Found by search, so that they need not wait behind a long backlog."""
+    has_hits: bool = False
+    own_latest: int = 0
+    """The user's newest message there, which answers the older pages of a DM too."""
+
+
+@dataclass(eq=False)
+class Lead:
+    """A search that has more pages to give."""
+
+    query: str
+    own: bool = False
+    """Whether its hits are in the user's own threads."""
+    page: int = 1
 
 
 @dataclass(frozen=True)
@@ -54,17 +62,18 @@ class Item:
 @dataclass
 class Plan:
     since: int
+    started: int
     use_markers: bool
     only: str | None
     total: int = 0
     searched_to: int | None = None
-    """How far back search showed all activity. None when it did not work."""
+    """How far back search showed all activity. None when it failed, or was seen to miss some."""
     gaps: list[str] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
-    threads: list[str] = field(default_factory=list)
+    leads: list[Lead] = field(default_factory=list)
+    threads: set[str] = field(default_factory=set)
     """Every thread that was ever queued."""
     checked: list[str] = field(default_factory=list)
-    failed: list[str] = field(default_factory=list)
     markers: dict[str, int | None] = field(default_factory=dict)
     shown: list[str] = field(default_factory=list)
 
@@ -75,34 +84,30 @@ class Plan:
     def queue_thread(self, channel: str, root: int, urgency: Urgency) -> None:
         urgency = urgency if self.wants(urgency) else Urgency.UNLIKELY
         if f"{channel} {root}" not in self.threads:
-            self.threads.append(f"{channel} {root}")
+            self.threads.add(f"{channel} {root}")
             self.tasks.append(Task(channel, urgency, root))
         elif urgency != Urgency.UNLIKELY:
             for task in self.tasks:
                 if (task.channel, task.root) == (channel, root):
                     task.urgency = min(task.urgency, urgency)
 
+    def note_gap(self, gap: str) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)
+
+    @property
+    def complete(self) -> bool:
+        return not (self.tasks or self.leads or self.gaps) and self.searched_to is not None
+
     def save(self, cache: Cache) -> str:
-        """Too large for a model to copy, so the cursor is a key to it."""
-        cursor = "u" + secrets.token_hex(5)
-        cache.set_note("unreads", cursor, json.dumps(asdict(self)), _CURSOR_SECONDS)
-        return cursor
+        state = vars(self) | {"tasks": list(map(vars, self.tasks)), "leads": list(map(vars, self.leads))}
+        return cache.keep_cursor(json.dumps(state | {"threads": list(self.threads)}))
 
     @classmethod
     def load(cls, cache: Cache, cursor: str) -> Self:
-        if (saved := cache.note("unreads", cursor.strip("`'\""))) is None:
+        if not (saved := cache.kept_cursor(cursor) or "").startswith("{"):
             raise bad_cursor()
         state = json.loads(saved)
-        return cls(**state | {"tasks": [Task(**task) for task in state["tasks"]]})
-
-
-def mentions(message: Message, ids: list[str]) -> bool:
-    """Whether the message pings one of these people or groups. A forwarded quote pings nobody."""
-    raw = message.raw
-    own = [
-        raw.get("text"),
-        raw.get("blocks"),
-        [item for item in objects(raw.get("attachments")) if not is_forward(item)],
-    ]
-    anyone = "|".join(map(re.escape, ids))
-    return bool(re.search(rf'<(?:@|!subteam\^)(?:{anyone})[|>]|"user(?:group)?_id": "(?:{anyone})"', json.dumps(own)))
+        state["tasks"] = [Task(**task) for task in state["tasks"]]
+        state["leads"] = [Lead(**lead) for lead in state["leads"]]
+        return cls(**state | {"threads": set(state["threads"])})

@@ -1,140 +1,122 @@
-"""Uses search to find where something happened, and turns that into a plan."""
+"""Uses search to find where something happened, and turns that into tasks."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 
-from agy_slack.errors import Problem, SlackRefusal, Unavailable
+from agy_slack.errors import SlackRefusal, Unavailable
 from agy_slack.models import Conversation, Message
 from agy_slack.resolve.times import Window
 from agy_slack.slack import budget
-from agy_slack.workspace.search import Hit, Hits, days_around, term_for
-from agy_slack.workspace.unreads.plan import Plan, Task, Urgency, mentions
+from agy_slack.workspace.search import LAST_PAGE, Hit, days_around, term_for
+from agy_slack.workspace.unreads.activity import Activity
+from agy_slack.workspace.unreads.plan import Lead, Plan, Task, Urgency
+from agy_slack.workspace.unreads.relevance import pinged
 from agy_slack.workspace.workspace import Workspace
 
-_GROUPS_SEARCHED = 3
+_LEADS_AT_ONCE, _PAGES_A_LEAD = 6, 2
 _LIKELIHOOD = {"dm": 0, "group": 1, "private": 2, "public": 3}
 
 
-@dataclass
-class _Found:
-    hits: list[Hit] = field(default_factory=list)
-    reached: int | None = None
-    """Everything from here on was seen."""
-    failure: Problem | None = None
-
-
 class Survey:
-    def __init__(self, workspace: Workspace, plan: Plan, pinged_as: list[str]) -> None:
-        self._workspace, self._plan, self._pinged_as = workspace, plan, pinged_as
+    def __init__(
+        self, workspace: Workspace, plan: Plan, conversations: dict[str, Conversation], pinged_as: list[str]
+    ) -> None:
+        self._workspace, self._plan, self._conversations, self._pinged_as = workspace, plan, conversations, pinged_as
         self._after = days_around(Window(plan.since), workspace.zone)
+        self._own_threads: set[tuple[str, int]] = set()
         self.hits: dict[str, dict[int, Message]] = defaultdict(dict)
 
-    async def run(self, conversations: dict[str, Conversation]) -> None:
-        plan, me = self._plan, self._workspace.me.id
-        mention_terms = [f"<@{me}>", *(f"<!subteam^{group}>" for group in self._pinged_as[1:])]
-        if plan.only == "dms":
-            mention_terms = []
-        elif len(mention_terms) > _GROUPS_SEARCHED + 1:
-            plan.gaps.append(f"Mentions were searched for only {_GROUPS_SEARCHED} of your user groups.")
+    async def start(self) -> None:
+        plan, me, after = self._plan, self._workspace.me.id, self._after
+        pings = [] if plan.only == "dms" else [f"<@{me}>", *(f"<!subteam^{group}>" for group in self._pinged_as[1:])]
+        plan.leads = [Lead(f"{after} with:<@{me}> is:thread", own=True), *(Lead(f"{after} {term}") for term in pings)]
         with budget.within(12):
-            activity, dms, followed, written, *mentioned = await budget.together(
-                self._activity(),
-                self._conversations(f"{self._after} to:me", 3),
-                self._pages(f"{self._after} with:<@{me}> is:thread", 2),
-                self._pages(f"{self._after} from:<@{me}>", 1),
-                *(self._pages(f"{self._after} {term}", 3) for term in mention_terms[: _GROUPS_SEARCHED + 1]),
+            (activity, dms, written), _ = await budget.both(
+                budget.together(
+                    self._activity(), self._find(f"{after} to:me", 3), self._find(f"{after} from:<@{me}>", 1)
+                ),
+                self._follow(plan.leads[:_LEADS_AT_ONCE], patience=8),
             )
-        searches = [activity, dms, followed, written, *mentioned]
-        if activity.hits or not any(found.hits for found in searches):
+            # Finding a conversation once hides the rest of it, so its threads get a search of their own.
+            others = (hit.conversation for hit in activity.hits if hit.conversation.id not in self._conversations)
+            left_out = dict.fromkeys(f"-{term_for(item)}" for item in others if activity.can_exclude)
+            plan.leads.append(Lead(" ".join([after, "is:thread", *left_out])))
+            await self._follow(plan.leads[-1:], patience=4)
+        self._take([*activity.hits, *dms.hits])
+        self._take(written.hits, own=True)
+        if activity.hits or not self.hits:
             plan.searched_to = activity.reached
-        plan.gaps += dict.fromkeys(f"Search failed: {found.failure}" for found in searches if found.failure)
-        if any(found.reached not in (None, plan.since) for found in (followed, *mentioned)):
-            plan.gaps.append("There were more mentions or thread replies than search could list; narrow it with since.")
-        for hit in (hit for found in searches for hit in found.hits if hit.conversation.id in conversations):
-            self.hits[hit.conversation.id].setdefault(hit.message.at, hit.message)
-        own = (*followed.hits, *written.hits)
-        self._queue(conversations, {(hit.conversation.id, hit.message.root) for hit in own})
-
-    def _queue(self, conversations: dict[str, Conversation], own_threads: set[tuple[str, int]]) -> None:
-        plan, me = self._plan, self._workspace.me.id
-        for channel, hits in sorted(self.hits.items(), key=lambda pair: -max(pair[1])):
-            direct = conversations[channel].is_direct and plan.wants(Urgency.DM)
-            task = Task(channel, Urgency.DM if direct else Urgency.CHANNEL)
-            for message in sorted(hits.values(), key=lambda message: -message.at):
-                pinged = message.user != me and mentions(message, self._pinged_as)
-                if message.is_reply:
-                    urgency = Urgency.UNLIKELY
-                    if message.user != me and (direct or pinged or (channel, message.root) in own_threads):
-                        urgency = Urgency.DM if direct else Urgency.MENTION if pinged else Urgency.THREAD
-                    plan.queue_thread(channel, message.root, urgency)
-                elif pinged:
-                    task.mentions.append(message.at)
-                    task.urgency = min(task.urgency, Urgency.MENTION)
-            task.urgency = task.urgency if plan.wants(task.urgency) else Urgency.UNLIKELY
-            plan.tasks.append(task)
+        for found in (activity, dms):
+            if found.failure:
+                plan.note_gap(f"Search failed: {found.failure}")
         # Slack lists conversations in the order of their making, and the newest are the likeliest to be live.
-        quiet = [item for item in reversed(conversations.values()) if item.id not in self.hits]
-        quiet.sort(key=lambda item: _LIKELIHOOD[item.kind])
-        plan.tasks += [Task(item.id, Urgency.UNLIKELY) for item in quiet]
+        ranked = list(reversed(self._conversations.values()))
+        ranked.sort(key=lambda item: (-max(self.hits.get(item.id, [0])), _LIKELIHOOD[item.kind]))
+        plan.tasks = [Task(item.id, Urgency.UNLIKELY) for item in ranked]
+        self._queue()
 
-    async def _page(self, found: _Found, query: str, number: int) -> Hits:
-        # A search's first page is worth a wait. Later ones take what allowance there is.
-        with budget.within(patience=8 if found.reached is None else 0):
-            page = await self._workspace.search.page(query, number)
-        found.hits += [hit for hit in page.hits if hit.message.at >= self._plan.since]
-        return page
+    async def resume(self) -> None:
+        with budget.within(12):
+            await self._follow(self._plan.leads[:_LEADS_AT_ONCE], patience=0 if self._plan.tasks else 8)
+        self._queue()
 
-    def _advance(self, found: _Found, page: Hits, number: int) -> bool:
-        """Note how far back this page reached, and say whether that is far enough."""
-        oldest = min((hit.message.at for hit in page.hits), default=found.reached)
-        found.reached = self._plan.since if number >= page.pages else oldest and max(oldest, self._plan.since)
-        return found.reached == self._plan.since
+    async def _find(self, query: str, calls: int) -> Activity:
+        return await Activity(self._workspace.search, self._plan.since).find(query, calls)
 
-    async def _pages(self, query: str, limit: int) -> _Found:
-        found = _Found()
-        try:
-            for number in range(1, limit + 1):
-                if self._advance(found, await self._page(found, query, number), number):
-                    break
-        except (Unavailable, SlackRefusal) as failure:
-            found.failure = failure if found.reached is None else None
-        return found
-
-    async def _activity(self) -> _Found:
-        found = await self._conversations(self._after, 10)
+    async def _activity(self) -> Activity:
+        found = await self._find(self._after, 8)
         if not found.hits and not self._workspace.search.closed and not isinstance(found.failure, Unavailable):
             # Whether Slack takes a query of only a date is undocumented.
-            again = await self._conversations(f"{self._after} -from:<@{self._workspace.me.id}>", 9)
+            again = await self._find(f"{self._after} -from:<@{self._workspace.me.id}>", 8)
             return again if again.hits or found.failure else found
         return found
 
-    async def _conversations(self, base: str, calls: int) -> _Found:
-        """Find every conversation with a hit. Leaving out those already seen gets past the busy ones in a few calls.
+    async def _follow(self, leads: list[Lead], *, patience: float) -> None:
+        await budget.together(*(self._follow_one(lead, patience) for lead in leads))
 
-        Slack may refuse, ignore or misread `-in:`, so plain paging takes over at any sign of that.
-        """
-        found = await self._pages(base, 1)
-        query, number, excluding, trusted = base, 1, True, False
-        for _ in range(calls - 1):
-            if found.reached in (None, self._plan.since):
-                break
-            seen = {hit.conversation.id: f"-{term_for(hit.conversation)}" for hit in found.hits}
+    async def _follow_one(self, lead: Lead, patience: float) -> None:
+        """A lead stays in the plan until its hits are older than the window, so that a cursor can go on with it."""
+        plan = self._plan
+        for turn in range(_PAGES_A_LEAD):
             try:
-                if excluding:
-                    narrower = " ".join([base, *seen.values()])
-                    page = await self._page(found, narrower, 1)
-                    echoed = any(hit.conversation.id in seen for hit in page.hits)
-                    excluding = trusted = not echoed and (trusted or bool(page.hits))
-                    if excluding:
-                        query, number = narrower, 1
-                        self._advance(found, page, number)
-                else:
-                    number += 1
-                    self._advance(found, await self._page(found, query, number), number)
-            except SlackRefusal:
-                if not excluding:
-                    break
-                excluding = False
+                with budget.within(patience=0 if turn else patience):
+                    page = await self._workspace.search.page(lead.query, lead.page)
             except Unavailable:
+                return
+            except SlackRefusal as refusal:
+                plan.note_gap(f"Search failed: {refusal}")
                 break
-        return found
+            self._take(page.hits, own=lead.own)
+            if lead.page >= page.pages or any(hit.message.at < plan.since for hit in page.hits):
+                break
+            if lead.page == LAST_PAGE:
+                plan.note_gap("There were more thread replies or mentions than Slack's search will list.")
+                break
+            lead.page += 1
+        else:
+            return
+        plan.leads.remove(lead)
+
+    def _take(self, hits: list[Hit], *, own: bool = False) -> None:
+        for hit in hits:
+            if hit.conversation.id in self._conversations and hit.message.at >= self._plan.since:
+                self.hits[hit.conversation.id].setdefault(hit.message.at, hit.message)
+                if own:
+                    self._own_threads.add((hit.conversation.id, hit.message.root))
+
+    def _queue(self) -> None:
+        plan, me = self._plan, self._workspace.me.id
+        tasks = {task.channel: task for task in plan.tasks if not task.root}
+        hits = [(channel, message) for channel, found in self.hits.items() for message in found.values()]
+        for channel, message in sorted(hits, key=lambda hit: -hit[1].at):
+            direct = self._conversations[channel].is_direct and plan.wants(Urgency.DM)
+            calls = message.user != me and bool(pinged(message).intersection(self._pinged_as))
+            if message.is_reply:
+                mine = Urgency.THREAD if (channel, message.root) in self._own_threads else Urgency.UNLIKELY
+                urgency = Urgency.DM if direct else Urgency.MENTION if calls else mine
+                plan.queue_thread(channel, message.root, Urgency.UNLIKELY if message.user == me else urgency)
+            if task := tasks.get(channel):
+                task.has_hits = True
+                if calls := calls and not message.is_reply:
+                    task.mentions.append(message.at)
+                urgency = Urgency.DM if direct else Urgency.MENTION if calls else Urgency.CHANNEL
+                task.urgency = min(task.urgency, urgency if plan.wants(urgency) else Urgency.UNLIKELY)

@@ -3,8 +3,8 @@
 from collections import Counter
 from contextlib import suppress
 
-from agy_slack.errors import Problem, SlackRefusal, Unavailable
-from agy_slack.models import Conversation, Message
+from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal, Unavailable
+from agy_slack.models import Conversation
 from agy_slack.render.fence import ROOM
 from agy_slack.render.messages import least_size
 from agy_slack.slack import budget
@@ -30,13 +30,18 @@ class Sweep:
         with budget.within(budget.remaining() - 2, frugal=True):
             await self._list_conversations()
             pinged_as = await self._pinged_as()
-            hits: dict[str, dict[int, Message]] = {}
-            if self._first:
-                survey = Survey(self._workspace, self.plan, pinged_as)
-                await survey.run(self._conversations)
-                hits = survey.hits
+            survey = Survey(self._workspace, self.plan, self._conversations, pinged_as)
+            await (survey.start() if self._first else survey.resume())
             self.plan.tasks = [task for task in self.plan.tasks if task.channel in self._conversations]
-            await self._work(Checker(self._workspace, self.plan, pinged_as, hits))
+            await self._work(Checker(self._workspace, self.plan, pinged_as, survey.hits))
+        failures = [outcome.failure for outcome in self._outcomes.values() if outcome.failure]
+        if (
+            failures
+            and not self._any_checked
+            and not self.items()
+            and (self._first or isinstance(failures[0], Unavailable))
+        ):
+            raise failures[0]
 
     async def _list_conversations(self) -> None:
         workspace, plan = self._workspace, self.plan
@@ -54,17 +59,17 @@ class Sweep:
 
     async def _pinged_as(self) -> list[str]:
         me = self._workspace.me.id
-        with suppress(Unavailable, SlackRefusal), budget.within(5, patience=1):
+        with suppress(*SLACK_FAILURES), budget.within(5, patience=1):
             return [me, *(group.id for group in await self._workspace.people.groups() if me in group.members)]
         if self._first and self.plan.only != "dms":
-            self.plan.gaps.append("Your user groups could not be listed, so their mentions were not looked for.")
+            self.plan.note_gap("Your user groups could not be listed, so their mentions were not looked for.")
         return [me]
 
     async def _work(self, checker: Checker) -> None:
         size = _FIRST_WAVE
         while budget.remaining() > 1 and (wave := self._next_wave(size)):
             unlikely = wave[0].urgency == Urgency.UNLIKELY
-            patient = not unlikely or not (self._first or self.items())
+            patient = not unlikely or not (self.items() or (self._first and self._any_checked))
             with budget.within(patience=budget.remaining() if patient else 0):
                 checks = (checker.check(task, self._conversations[task.channel]) for task in wave)
                 outcomes = dict(zip(wave, await budget.together(*checks), strict=True))
@@ -73,6 +78,10 @@ class Sweep:
             self._outcomes |= outcomes
             used = sum(least_size(item.message) for item in self.items())
             size = _LARGEST_WAVE if used < ROOM / 4 else _FIRST_WAVE
+
+    @property
+    def _any_checked(self) -> bool:
+        return any(not outcome.failure for outcome in self._outcomes.values())
 
     def _next_wave(self, size: int) -> list[Task]:
         waiting = sorted((t for t in self.plan.tasks if t not in self._outcomes), key=lambda task: task.urgency)
@@ -122,8 +131,7 @@ class Sweep:
         for task, outcome in self._outcomes.items():
             left = [item for item in outcome.items if item.key not in keys]
             if isinstance(outcome.failure, SlackRefusal):
-                plan.failed = list({*plan.failed, task.channel})
-                plan.gaps = list(dict.fromkeys([*plan.gaps, str(outcome.failure)]))
+                plan.note_gap(str(outcome.failure))
                 finished.add(task)
             elif outcome.failure or left or outcome.resume is not None:
                 self._requeue(task, outcome, left)
