@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
+from agy_slack.config.credentials import sign_in_version
 from agy_slack.config.model import Settings
 from agy_slack.errors import BadConfig, BadInput, NotSignedIn, Problem, Unavailable
 from agy_slack.models import Check, Result
@@ -24,7 +25,7 @@ from agy_slack.tools.completion import complete
 from agy_slack.tools.prompts import PROMPTS, last_working_day
 from agy_slack.tools.runner import Call
 from agy_slack.tools.spec import Tool
-from agy_slack.wiring import Backend, Connection, choose_backend, connect, sign_in_version
+from agy_slack.wiring import Backend, Connection, choose_backend, connect
 from agy_slack.workspace.workspace import machine_zone
 
 _log = logging.getLogger(__name__)

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from agy_slack.config.credentials import find_credential
 from agy_slack.config.model import Credential, Settings
-from agy_slack.config.paths import DEFAULT_PROFILE, cache_dir, secret_path
+from agy_slack.config.paths import cache_dir
 from agy_slack.safety.gate import Gate
 from agy_slack.slack import budget
 from agy_slack.slack.api import Reader, Writer
@@ -24,15 +24,6 @@ class Backend:
     cache_dir: Path | None = None
     clock: Callable[[], float] = time.time
     paced: bool = True
-
-
-def sign_in_version(settings: Settings) -> object:
-    """Changes with each login and logout, which rewrite this file even for a token in the keyring."""
-    with suppress(OSError):
-        if not settings.demo:
-            stored = secret_path(f"{settings.profile or DEFAULT_PROFILE}.token").stat()
-            return stored.st_mtime_ns, stored.st_ino
-    return None
 
 
 async def choose_backend(settings: Settings, credential: Credential | None = None) -> Backend:

@@ -116,7 +116,7 @@ Show this to the user. If they approve, repeat the same call with confirm=true w
 def test_nothing_unfurls_and_the_fallback_is_escaped(world, sent):
     sent("# Title\n**a** <b> & [c](https://a.b/?x=1&y=2) @maya `<@U3>` [d](!x)\n\n1. one\n   - two\n\n> quote")
     params = world.slack.writes[-1].params
-    assert (params["unfurl_links"], params["unfurl_media"]) == ("false", "false")
+    assert [params[f"unfurl_{kind}"] for kind in ("links", "media", "app_links")] == ["false"] * 3
     assert "link_names" not in params
     assert params["text"] == snapshot("""\
 *Title*

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agy_slack.config import values, vault
 from agy_slack.config.model import DEFAULT_API_URL, Credential, Settings
-from agy_slack.config.paths import DEFAULT_PROFILE
+from agy_slack.config.paths import DEFAULT_PROFILE, secret_path
 from agy_slack.errors import BadConfig, NotSignedIn
 
 USER_VARIABLE = "SLACK_USER_TOKEN"
@@ -76,6 +77,15 @@ def stored_token(settings: Settings) -> StoredToken | None:
     fields = secret.fields
     root = values.parse_url(fields["api_url"], secret.source, example=DEFAULT_API_URL) + "/"
     return StoredToken(parse_credential(fields["token"], secret.source, root), fields["identity"], fields["label"])
+
+
+def sign_in_version(settings: Settings) -> object:
+    """Changes with each login and logout, which rewrite this file even for a token in the keyring."""
+    with suppress(OSError):
+        if not settings.demo:
+            stored = secret_path(_name(settings, "token")).stat()
+            return stored.st_mtime_ns, stored.st_ino
+    return None
 
 
 def store_token(settings: Settings, token: StoredToken, *, use_keyring: bool = True) -> str:

@@ -99,7 +99,7 @@ async def send(
 
     async def post(writer: Writer) -> str:
         channel_id = await to.open(writer)
-        sent = await writer.call("chat.postMessage", channel=channel_id, **payload)
+        sent = await writer.call("chat.postMessage", channel=channel_id, unfurl_app_links=False, **payload)
         posted = Message.parse((sent.get("message") or {"thread_ts": to.thread_ts}) | {"ts": sent["ts"]})
         link = permalink(workspace.me.url, channel_id, posted.at, posted.root)
         receipt = f"Sent to {to.place.label}{' in the thread' if posted.is_reply else ''}, ts {posted.ts}: {link}"
