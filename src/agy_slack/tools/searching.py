@@ -60,11 +60,23 @@ async def search(
     labels = await workspace.places.labels({hit.conversation.id: hit.conversation for hit, _ in found}.values())
 
     def layout(kept: int) -> str:
-        transcript = Transcript(now)
-        for hit, _ in found[:kept]:
-            link = link_to(workspace, hit.conversation.id, hit.message) if links else ""
-            facts = ["reply"] if hit.message.is_reply else []
-            transcript.add(shown[hit.message], prefix=f"{labels[hit.conversation.id]} ", facts=facts, link=link)
+        """By time, each day is named once. By relevance, each conversation is, in the order of its best hit."""
+        transcript, hits = Transcript(now), [hit for hit, _ in found[:kept]]
+        groups: dict[str, list[Hit]] = {}
+        for hit in hits:
+            groups.setdefault("" if newest else hit.conversation.id, []).append(hit)
+        for channel, group in groups.items():
+            if channel:
+                transcript.heading(labels[channel])
+            for hit in group:
+                if newest:
+                    transcript.day(hit.message.at)
+                transcript.add(
+                    shown[hit.message],
+                    prefix=f"{labels[hit.conversation.id]} " if newest else "",
+                    facts=["reply"] if hit.message.is_reply else [],
+                    link=link_to(workspace, hit.conversation.id, hit.message) if links else "",
+                )
         return str(transcript)
 
     kept = most_that_fit(len(found), lambda n: len(layout(n)))

@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 # Each page of people touches a thousand scattered index leaves. Small pages and rare checkpoints keep that cheap.
 _SCHEMA = """
 PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-PRAGMA wal_autocheckpoint = 32000; PRAGMA journal_size_limit = 0; PRAGMA cache_size = -12000;
+PRAGMA wal_autocheckpoint = 32000; PRAGMA cache_size = -12000;
 CREATE TABLE IF NOT EXISTS people (
     id TEXT PRIMARY KEY, handle TEXT, real_name TEXT, display_name TEXT, deleted INT, bot INT, external INT,
     handle_key TEXT, real_key TEXT, display_key TEXT, round INT);
@@ -182,7 +182,10 @@ def _row(item: Person | Conversation) -> tuple[object, ...]:
     if isinstance(item, Conversation):
         return item.id, item.name, item.archived, fold(item.name)
     names = (item.handle, item.real_name, item.display_name)
-    return item.id, *names, item.deleted, item.bot, item.external, *map(fold, names)
+    handle, real, display = map(fold, names)
+    # Most display names repeat the start of the real name, and need no index entry of their own.
+    display = "" if f"{real} ".startswith(f"{display} ") else display
+    return item.id, *names, item.deleted, item.bot, item.external, handle, real, display
 
 
 def _insert(db: sqlite3.Connection, table: Table, items: Sequence[Person | Conversation], round_: int) -> None:
