@@ -254,3 +254,11 @@ def test_a_change_made_meanwhile_is_not_overwritten():
 def test_a_path_that_the_client_would_expand_is_refused():
     with config("gemini", "{}") as file, pytest.raises(BadInput, match="as a variable"):
         install(file, Stdio("/home/a$b/agy-slack", ()))
+
+
+def test_moving_to_http_does_not_lose_a_rule_in_the_entry():
+    text = '[mcp_servers.agy-slack]\ncommand = "x"\nenv = { SLACK_MCP_DENY_CHANNELS = "#hr" }\n'
+    with config("codex", text) as file:
+        with pytest.raises(BadInput, match="SLACK_MCP_DENY_CHANNELS"):
+            install(file, HTTP)
+        assert text_of(file) == text

@@ -98,7 +98,6 @@ def test_an_outsider_is_reached_as_results_print_them():
         ("<#C0ENG|eng>", "channel_id", "C0ENG"),
         ("<@U1>", "user_id", "U1"),
         ("@sam (you)", "person", "sam"),
-        ("#eng C0ENG", "channel", "eng"),
         ("Maya@Example.com", "email", "maya@example.com"),
         ("<mailto:a@b.co|a@b.co>", "email", "a@b.co"),
         ("https://x.slack.com/team/U1", "user_id", "U1"),

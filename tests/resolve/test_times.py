@@ -66,6 +66,9 @@ def test_since(expected, spellings):
         ("this morning", "this morning", "2027-01-06 11:59"),
         ("9am", "5pm", "2027-01-06 17:00"),
         ("yesterday 9am", "11am", "2027-01-05 11:00"),
+        ("monday 2pm UTC", "4pm UTC", "2027-01-04 17:00"),
+        ("wednesday 9am", "wednesday 5pm", "2027-01-06 17:00"),
+        ("7d", "9am", "2027-01-06 09:00"),
         ("Jan 1", "Jan 31", "2027-01-31 23:59"),
         ("monday", "friday", "2027-01-08 23:59"),
     ],
@@ -82,7 +85,9 @@ def test_doubtful_text_is_refused_with_forms_that_work(text):
         parse_window(text, None, NOW)
 
 
-@pytest.mark.parametrize(("since", "latest"), [("tomorrow", None), ("today", "yesterday"), ("2h", "4h")])
+@pytest.mark.parametrize(
+    ("since", "latest"), [("tomorrow", None), ("today", "yesterday"), ("2h", "4h"), ("Jan 5", "Jan 1")]
+)
 def test_an_empty_window_is_an_error(since, latest):
     with pytest.raises(BadInput):
         parse_window(since, latest, NOW)

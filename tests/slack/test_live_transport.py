@@ -1,5 +1,6 @@
 """The real slack-sdk, against servers on loopback."""
 
+import asyncio
 import time
 from contextlib import asynccontextmanager
 
@@ -145,3 +146,23 @@ async def test_a_body_that_is_not_an_api_result_is_a_clear_error(monkeypatch, bo
         monkeypatch.setenv("SLACK_MCP_API_URL", url)
         async with Session(load_settings) as session:
             assert "no usable answer" in (await session.call("slack_whoami", {})).text
+
+
+async def test_a_proxy_is_asked_for_a_tunnel_and_sees_no_token(monkeypatch):
+    heard = []
+
+    async def refuse(reader, writer):
+        heard.append((await reader.readuntil(b"\r\n\r\n")).decode())
+        writer.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1") as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", f"http://me:hunter2@127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        monkeypatch.setenv("SLACK_USER_TOKEN", "xoxp-test")
+        monkeypatch.setenv("SLACK_MCP_API_URL", "https://slack.invalid/api/")
+        async with Session(load_settings) as session:
+            text = (await session.call("slack_whoami", {})).text
+    assert heard[0].startswith("CONNECT slack.invalid:443 ")
+    assert "xoxp" not in "".join(heard)
+    assert "unreachable" in text
+    assert "hunter2" not in text

@@ -156,3 +156,16 @@ def test_an_answer_covers_the_earlier_pages_of_a_dm(world):
         world.say(where=world.dm, ago=DAY - number)
     world.say(where=world.dm, by=world.me)
     assert all_ts(world.pages("unreads", only="needs_reply", pause=60)) == []
+
+
+def test_a_cursor_that_can_make_no_progress_is_an_error_and_works_later(world):
+    reply = world.say("<@U1> hi", thread=world.say(ago=90 * DAY))
+    for number in range(300):
+        world.say(ago=20 * DAY + number)
+    world.network.fail("search.messages", "500", times=None)
+    cursor = cursor_in(world.call("unreads"))
+    assert "Try again" in world.error("unreads", cursor=cursor)
+    assert "only=dms" in world.error("unreads", cursor=cursor, only="dms")
+    world.network.heal()
+    world.wait(60)
+    assert listed_ts(world.call("unreads", cursor=cursor)) == [reply]

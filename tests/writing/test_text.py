@@ -136,7 +136,7 @@ def test_the_preview_lists_every_url_and_ping(world):
 Preview: nothing has been done yet.
 Send a message to #eng (public channel, 3 members).
 As @sam in Northstar.
-Pings: @oncall (2 people), perhaps U3, written in code
+Pings: @oncall (2 people), perhaps U3, written as text
 Link: https://evil.example/?q=1
 Link: https://b.example/i.png
 Link: www.c.example
@@ -219,3 +219,24 @@ def test_an_edit_leaves_untouched_lines_as_they_were(world, rich):
 def test_a_receipt_says_which_names_notified_nobody(world):
     world.set(mode="write")
     assert world.call("send", channel="#eng", text="@mayaa review").endswith("nobody was notified: @mayaa")
+
+
+@pytest.mark.parametrize(
+    ("stored", "edited", "expected"),
+    [
+        ("<@U3>\nand\n@li\nend", "@li\nand\n@li\nfin", "<@U3>\nand\n@li\nfin"),
+        ("type &lt;@U2&gt;\nx", "type <@U2>\ny", "type &lt;@U2>\ny"),
+        ("- a\n- b", "- a\n  - b", "- a\n  - b"),
+        ("run:\nls *.py C:\\tmp", "run:\n```\nls *.py C:\\tmp\n```", "run:\n```\nls *.py C:\\tmp\n```"),
+    ],
+)
+def test_an_edit_sends_what_was_meant(world, stored, edited, expected):
+    world.confirm("edit", channel="#eng", message=world.say(stored, by=world.me), text=edited)
+    assert json.loads(world.slack.writes[-1].params["blocks"])[0]["text"] == expected
+
+
+def test_a_files_line_does_not_become_message_text(world):
+    file = world.slack.add_file("a.png", b"a", "image/png", user=world.me, id="F1")
+    ts = world.say("the chart", by=world.me, files=[file])
+    world.confirm("edit", channel="#eng", message=ts, text="my chart\n  [file F1: a.png, image/png, 1 byte]")
+    assert world.slack.writes[-1].params["text"] == "my chart"

@@ -324,3 +324,9 @@ def test_a_group_dms_label_leads_back_to_it(world, outsider):
     [label] = re.findall(f"- (.*) {group}", world.call("channels"))
     world.confirm("send", channel=label, text="hi")
     assert [call.params["channel"] for call in world.slack.writes] == [group]
+
+
+def test_a_link_and_a_ts_that_differ_change_neither(world):
+    parent = world.say(by=world.me)
+    reply = link_in(world.confirm("send", channel="#eng", thread=parent, text="reply"))
+    assert "Give only one" in world.error("delete", channel=reply, message=parent)

@@ -93,7 +93,9 @@ def logout(profile: str | None) -> None:
     else:
         click.echo("No token was stored.")
     if credentials.remove_http_key(settings):
-        click.echo(f"The HTTP key is gone. HTTP clients need `{settings.command('install --http')}` again.")
+        click.echo(
+            f"The HTTP key is gone. Restart `serve --http`, and run `{settings.command('install --http')}` again."
+        )
     shutil.rmtree(cache_dir(settings.profile), ignore_errors=True)
     for name in _shell_tokens(settings):
         click.echo(f"{name} is still set in this shell, and will be used.")

@@ -37,12 +37,13 @@ def run_tool(tool: Tool, arguments: Mapping[str, object], *, demo: bool, profile
             while isinstance(outcome, Question):
                 if (answer := _ask(outcome.preview)) is None:
                     _print(outcome.preview, sys.stdout, commands=False)
-                    click.echo(
-                        "Nothing was done: there is no terminal to ask on. Scripts set SLACK_MCP_MODE=write.", err=True
+                    _print(
+                        "Nothing was done: there is no terminal to ask on. Scripts set SLACK_MCP_MODE=write.",
+                        sys.stderr,
                     )
                     return exits.NOT_WRITTEN
                 if answer != "accept":
-                    click.echo("Nothing was done.", err=True)
+                    _print("Nothing was done.", sys.stderr)
                     return exits.NOT_WRITTEN
                 may_be_writing = True
                 outcome = runner.run(
@@ -51,7 +52,7 @@ def run_tool(tool: Tool, arguments: Mapping[str, object], *, demo: bool, profile
             return _report(outcome)
         except KeyboardInterrupt:
             if may_be_writing:
-                click.echo("A write that had started is left to finish. Check before you repeat it.", err=True)
+                _print("A write that had started is left to finish. Check before you repeat it.", sys.stderr)
             raise
         finally:
             runner.run(session.close())
@@ -98,7 +99,7 @@ def _report(result: Result) -> int:
         _print(f"Error: {result.text}", sys.stderr)
         return exits.code_for(result.failure)
     if result.pending:
-        click.echo("Nothing was done: the preview is more than ten minutes old. Run the command again.", err=True)
+        _print("Nothing was done: the preview is more than ten minutes old. Run the command again.", sys.stderr)
         return exits.NOT_WRITTEN
     _print(result.text + ("\nA terminal cannot show the image; open its link." if result.image else ""), sys.stdout)
     return 0

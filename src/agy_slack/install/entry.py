@@ -52,6 +52,12 @@ def command_line(settings: Settings, *words: str) -> str:
 
 def entry_for(client: Client, launch: Launch, existing: Json) -> Json:
     """`existing`, with our keys set and those of the other transport gone. What the user added stays."""
+    settings = [name for name in _table(existing, "env") if name.startswith("SLACK_MCP_")]
+    if settings and isinstance(launch, Http) and launch.headers:  # The demo has no key, and nothing to protect.
+        raise BadInput(
+            f"The entry's env sets {', '.join(settings)}, which an HTTP server would never see. It was left alone.",
+            "Save those with install's flags or set them for `serve --http`, then take them out of the entry.",
+        )
     ours = _stdio_keys(client, launch, existing) if isinstance(launch, Stdio) else _http_keys(client, launch, existing)
     if client.typed:
         ours = {"type": "stdio" if isinstance(launch, Stdio) else "http", **ours}

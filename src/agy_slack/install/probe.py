@@ -159,7 +159,7 @@ def _over_http(launch: Http) -> Iterator[Exchange]:
         except (OSError, http.client.HTTPException) as error:
             raise NoAnswer(f"{launch.url} did not answer: {one_line(str(error))}.") from None
         if response.status == 401:
-            fix = "Run `install --http` with the same --profile and SLACK_MCP_HTTP_KEY as the server has."
+            fix = "Restart `serve --http`, with the same --profile and SLACK_MCP_HTTP_KEY as `install --http` has."
             raise NoAnswer(f"The server at {launch.url} wants another key.", fix)
         if response.status >= 300:
             raise NoAnswer(f"{launch.url} answered with HTTP {response.status}.")

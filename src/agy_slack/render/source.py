@@ -6,6 +6,9 @@ that comes back unchanged is swapped for Markdown that says exactly what the ori
 
 import re
 from datetime import UTC
+from difflib import SequenceMatcher
+from itertools import accumulate
+from operator import xor
 
 from agy_slack.render.body import render_body
 from agy_slack.render.names import Names
@@ -26,7 +29,9 @@ class _Source(Names):
         return f"<!subteam^{group_id}>"
 
     def literal(self, text: str, *, mrkdwn: bool = False) -> str:
-        return (_SPECIAL_IN_MRKDWN if mrkdwn else _SPECIAL).sub(r"\\\g<0>", text)
+        text = (_SPECIAL_IN_MRKDWN if mrkdwn else _SPECIAL).sub(r"\\\g<0>", text)
+        # Text that looks like one of Slack's tokens. mrkdwn loses one layer of entities afterwards.
+        return re.sub("&lt;(?=[@#!])", "&amp;lt;", text) if mrkdwn else re.sub("<(?=[@#!])", "&lt;", text)
 
 
 def own_words(message: Json) -> Json:
@@ -34,17 +39,27 @@ def own_words(message: Json) -> Json:
     return {key: message[key] for key in ("text", "blocks", "client_msg_id") if key in message}
 
 
-def keep_untouched(new: str, message: Json, printed_words: str, printed_whole: str) -> tuple[str, set[str]]:
-    """The new text, and those of its lines that came from the original."""
-    source, printed = render_body(own_words(message), _Source("", UTC)).split("\n"), printed_words.split("\n")
-    exact = dict(zip(printed, source, strict=True)) if len(printed) == len(source) else {}
-    first, *rest = new.split("\n")
-    indented = [line for line in rest if line.strip()]
-    if all(line.startswith("  ") for line in indented) and any(
-        line[2:] in exact and line not in exact for line in indented
-    ):
-        rest = [line[2:] for line in rest]  # The indent that results add.
+def keep_untouched(new: str, message: Json, printed_words: str, printed_whole: str) -> tuple[str, set[int]]:
+    """The new text, and the numbers of the lines that came from the original."""
+    lines, printed, whole = (text.split("\n") for text in (new.strip("\n").rstrip(), printed_words, printed_whole))
+    if all(line.startswith("  ") or not line.strip() for line in lines[1:]):
+        # The indent that results add, unless indenting is the whole edit.
+        flush, known = [lines[0], *(line[2:] for line in lines[1:])], set(whole)
+        if flush != whole and sum(line in known for line in flush) > sum(line in known for line in lines):
+            lines = flush
     # Files and link previews are printed after the words, and stay on the message by themselves.
-    attached = set(printed_whole.split("\n")) - set(printed) - {""}
-    lines = [line for line in (first, *rest) if line not in attached]
-    return "\n".join(exact.get(line, line) for line in lines), {exact[line] for line in lines if line in exact}
+    attached = whole[len(printed) :] if whole[: len(printed)] == printed else whole
+    if attached and lines[-len(attached) :] == attached:
+        lines = lines[: -len(attached)]
+    source, untouched = render_body(own_words(message), _Source("", UTC)).split("\n"), set[int]()
+    if len(source) == len(printed):
+        for old, at, length in SequenceMatcher(None, _in_context(printed), _in_context(lines)).get_matching_blocks():
+            lines[at : at + length] = source[old : old + length]
+            untouched.update(range(at, at + length))
+    return "\n".join(lines), untouched
+
+
+def _in_context(lines: list[str]) -> list[tuple[str, bool]]:
+    """Each line with whether it is inside a code block, where the same characters mean something else."""
+    in_code = accumulate((line.lstrip().startswith(("```", "~~~")) for line in lines), xor)
+    return list(zip(lines, in_code, strict=True))

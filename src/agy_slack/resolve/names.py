@@ -15,7 +15,6 @@ CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{1,20}")
 EXTERNAL, DEACTIVATED = MARKS = " (external)", " (deactivated)"
 
 _EMAIL = re.compile(r"(?:<mailto:)?([^\s@<>|,]+@[^\s@<>|,]+\.[^\s@<>|,]+)(?:\|[^>]*)?>?")
-_PRINTED_AFTER = re.compile(r"(?: \(you\))?(?: [CDGUW][A-Z0-9]*[0-9][A-Z0-9]*)?$")
 _WITH_FULL_NAME = re.compile(r"(.+) \(([^()]+)\)")
 _TOKEN = re.compile(r"<([@#])([A-Z0-9]+)(?:\|[^>]*)?>")
 # Latin accents only: the marks of other scripts tell letters apart. Some letters have no decomposed form.
@@ -72,8 +71,7 @@ class Name:
 
 def parse_name(text: str) -> Name:
     text = text.strip().strip("\"'`").strip()
-    if text.startswith(("@", "#")):
-        text = _PRINTED_AFTER.sub("", text)
+    text = text.removesuffix(" (you)")
     if email := _EMAIL.fullmatch(text.removeprefix("@")):
         return Name("email", email[1].lower())
     if token := _TOKEN.fullmatch(text):

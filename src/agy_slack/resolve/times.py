@@ -36,6 +36,7 @@ _AMOUNT = r"(?:([0-9]{1,6}(?:\.[0-9]+)?) ?|an? )([a-z]+) ?"
 _DURATION = re.compile(rf"(?:(?P<lead>last|past|in|for|next) )?(?P<amounts>(?:{_AMOUNT})+?)(?P<ago> ago)?")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ZONE = re.compile(r" \(?((?:[a-z]+/)+[\w+-]+|utc|gmt)\)? *$", re.IGNORECASE)
+_HALF_A_YEAR = 183 * 86_400_000_000
 _PAST_FORMS = "today, yesterday, this morning, this week, monday, last friday, 9am, 4h, 7d, 2 days ago, Jan 5"
 _FUTURE_FORMS = "9am, tomorrow 9am, monday 14:30, 30m, 4h, Jan 5 9am, 9am Asia/Tokyo"
 
@@ -72,11 +73,8 @@ def parse_window(since: str | None, latest: str | None, now: datetime) -> Window
     end = None
     if latest:
         span = parse_time(latest, now)
-        words = _words(latest)
-        recurs = _weekday(words) is not None or _NAMED_DATE.fullmatch(words)
-        # In "monday 2pm to 4pm" and "Mar 1 to Mar 31", the end follows the start.
-        if start is not None and (_CLOCK.fullmatch(words) or (recurs and span.end <= start)):
-            span = parse_time(latest, local(start, now.tzinfo), forward=True)
+        if since and start is not None:
+            span = _following(start, since, latest, span, now)
         end = span.end if span.end == span.start else span.end - 1
     if since and start is not None:
         if start > moment_of(now) + 60_000_000:
@@ -85,6 +83,18 @@ def parse_window(since: str | None, latest: str | None, now: datetime) -> Window
             first, last = (f"{local(moment, now.tzinfo):%a %b %d %Y %H:%M}" for moment in (start, end))
             raise BadInput(f"since ({first}) is after latest ({last}).", "Correct one of them.")
     return Window(start, end)
+
+
+def _following(start: int, since: str, latest: str, span: Span, now: datetime) -> Span:
+    """In "monday 2pm to 4pm" and "Mar 1 to Mar 31", the end is the first such time after the start."""
+    day = _CLOCK.sub(" ", _words(_ZONE.sub("", latest))).strip()
+    same_day = not day and _duration(_words(since), forward=False) is None
+    recurs = not day or _weekday(day) is not None or _NAMED_DATE.fullmatch(day)
+    if same_day or (recurs and span.end <= start):
+        later = parse_time(latest, local(start, now.tzinfo), forward=True)
+        if later.end - start < _HALF_A_YEAR:
+            return later
+    return span
 
 
 def parse_future(text: str, now: datetime, *, whole_day: bool) -> int:

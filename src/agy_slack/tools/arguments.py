@@ -91,7 +91,7 @@ def _value(param: Param, value: object) -> str | int | bool:
     if param.verbatim:
         return value
     if not param.choices:
-        return value.strip().removeprefix("cursor=")
+        return value.strip().removeprefix("cursor=" if param.name == "cursor" else "")
     if (choice := re.sub("[ -]", "_", value.strip().lower())) not in param.choices:
         raise BadInput(f"{param.name} cannot be {quoted(value)}.", f"Use one of: {', '.join(param.choices)}.")
     return choice

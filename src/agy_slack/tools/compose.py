@@ -51,7 +51,7 @@ class Outgoing:
         return *self.details, f"{label}:\n  {indent(self.readable)}"
 
 
-async def compose(workspace: Workspace, text: str, *, ping_all: bool, untouched: Collection[str] = ()) -> Outgoing:
+async def compose(workspace: Workspace, text: str, *, ping_all: bool, untouched: Collection[int] = ()) -> Outgoing:
     """In the `untouched` lines of an edit, a name that was plain text stays so."""
     text = clean(text).strip("\n").rstrip()
     if not text.strip():
@@ -66,7 +66,7 @@ async def compose(workspace: Workspace, text: str, *, ping_all: bool, untouched:
     if len(markdown) > MESSAGE_LIMIT:
         what = f"With its mentions the text has {len(markdown):,} characters; the limit is {MESSAGE_LIMIT:,}."
         raise BadInput(what, "Shorten it, or share it as a file with slack_upload.")
-    pinged = [linker.pinged.get(key) or f"perhaps {key}, written in code" for key in outgoing.pinged_ids(markdown)]
+    pinged = [linker.pinged.get(key) or f"perhaps {key}, written as text" for key in outgoing.pinged_ids(markdown)]
     details = (
         f"Pings: {', '.join([*mass_pings, *pinged]) or 'nobody'}",
         *(f"Link: {url}" for url in outgoing.urls(markdown)),
@@ -101,12 +101,11 @@ class _Linker:
         self.tokens: set[str] = set()
         self.readable = text
 
-    async def link(self, untouched: Collection[str]) -> str:
-        lines = self._text.split("\n")
+    async def link(self, untouched: Collection[int]) -> str:
         candidates = [
             found
             for found in outgoing.candidates(self._text)
-            if lines[self._text.count("\n", 0, found.start)] not in untouched
+            if self._text.count("\n", 0, found.start) not in untouched
             or found.text[0] == "<"
             or found.text[1:] in outgoing.MASS_PINGS
         ]

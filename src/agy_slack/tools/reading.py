@@ -42,6 +42,8 @@ async def read(
     cursor: str | None = None,
 ) -> str | Result:
     if scheduled:
+        if message or file or since or latest:
+            raise BadInput("scheduled lists everything that is waiting.", "Give it alone, or with channel.")
         return await list_scheduled(workspace, channel, cursor)
     if cursor:
         return await _resume(workspace, cursor, channel, links, limit)

@@ -26,13 +26,17 @@ def link_to(workspace: Workspace, channel: str, message: Message) -> str:
 
 
 async def locate(
-    workspace: Workspace, channel: str | None, message: str | None, *, writing: bool = False
+    workspace: Workspace, channel: str | None, message: str | None, *, writing: bool = False, in_thread: bool = True
 ) -> tuple[Place, Link | None]:
-    """Either argument may be a permalink. Two that disagree are an error, never a choice."""
+    """Either argument may be a permalink. Two that disagree are an error, never a choice.
+
+    With `in_thread`, a reply's link and its parent's ts agree, since either names the thread.
+    """
     file = parse_file(message) if message else None
     named = await _message_with(workspace, file) if file else parse_message(message) if message else None
     linked = parse_name(channel).link if channel else None
-    if linked and linked.message and named and named.message not in (linked.message, linked.thread):
+    same_thread = linked and named and in_thread and named.message == linked.thread
+    if linked and linked.message and named and named.message != linked.message and not same_thread:
         raise BadInput("channel is a link to one message, and another was named too.", "Give only one of them.")
     where = channel or (named and named.channel and f"<#{named.channel}>")
     if not where:
@@ -67,4 +71,4 @@ async def message_in(workspace: Workspace, place: Place, link: Link | None) -> T
 
 
 async def message_to_change(workspace: Workspace, channel: str | None, message: str | None) -> Target:
-    return await message_in(workspace, *await locate(workspace, channel, message, writing=True))
+    return await message_in(workspace, *await locate(workspace, channel, message, writing=True, in_thread=False))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 
+from agy_slack.errors import BadInput
 from agy_slack.models import Message
 from agy_slack.render.clock import time_label
 from agy_slack.render.fence import fence
@@ -42,6 +43,8 @@ async def unreads(
     now = workspace.now()
     start = parse_window(since or f"{_DAYS}d", None, now).since or 0
     plan = Plan.load(workspace.cache, cursor) if cursor else Plan(start, moment_of(now), not since, only)
+    if only not in (None, plan.only):
+        raise BadInput(f"That cursor is not from a call with only={only}.", "Leave out one or the other.")
     sweep = Sweep(workspace, plan, first=not cursor)
     await sweep.run()
     found = sweep.items()

@@ -22,6 +22,7 @@ class Survey:
     ) -> None:
         self._workspace, self._plan, self._conversations, self._pinged_as = workspace, plan, conversations, pinged_as
         self._after = days_around(Window(plan.since), workspace.zone)
+        self._failure: Unavailable | None = None
         self._own_threads: set[tuple[str, int]] = set()
         self.hits: dict[str, dict[int, Message]] = defaultdict(dict)
 
@@ -55,8 +56,12 @@ class Survey:
         self._queue()
 
     async def resume(self) -> None:
+        plan = self._plan
+        before = [(lead, lead.page) for lead in plan.leads]
         with budget.within(12):
-            await self._follow(self._plan.leads[:_LEADS_AT_ONCE], patience=0 if self._plan.tasks else 8)
+            await self._follow(plan.leads[:_LEADS_AT_ONCE], patience=0 if plan.tasks else 8)
+        if self._failure and not plan.tasks and before == [(lead, lead.page) for lead in plan.leads]:
+            raise self._failure
         self._queue()
 
     async def _find(self, query: str, calls: int) -> Activity:
@@ -80,7 +85,8 @@ class Survey:
             try:
                 with budget.within(patience=0 if turn else patience):
                     page = await self._workspace.search.page(lead.query, lead.page)
-            except Unavailable:
+            except Unavailable as failure:
+                self._failure = failure
                 return
             except SlackRefusal as refusal:
                 plan.note_gap(f"Search failed: {refusal}")
