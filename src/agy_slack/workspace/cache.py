@@ -114,7 +114,8 @@ class Cache:
         """Active people with every word of `text` in their names, by ID."""
         words = fold(text).split()[:8]
         has_words = " AND instr(handle_key || ' ' || real_key || ' ' || display_key, ?)" * len(words)
-        return self._people(f"NOT deleted AND id > ?{has_words} ORDER BY id LIMIT ?", after, *words, limit)
+        key = "+id" if words else "id"  # A search reads most rows, which is quicker without the index.
+        return self._people(f"NOT deleted AND {key} > ?{has_words} ORDER BY {key} LIMIT ?", after, *words, limit)
 
     def people_starting(self, prefix: str, limit: int) -> list[Person]:
         where = "NOT deleted AND handle_key >= ?1 AND handle_key < ?1 || char(1114111) ORDER BY handle_key LIMIT ?2"
