@@ -1,9 +1,13 @@
 """The cache is disposable: whatever is wrong with it, the answers are right."""
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Barrier
 
 import pytest
+
+from agy_slack.workspace.cache import Cache
 
 
 @pytest.fixture
@@ -65,3 +69,19 @@ def test_a_disk_that_fills_in_mid_load(world, tmp_path, monkeypatch):
     world.slack.quirks.page_size, world.cache_dir = 300, tmp_path
     answers_rightly(world)
     assert "@person0" in world.call("read", channel="@Person Number0")
+
+
+def test_processes_that_create_the_cache_at_once_all_keep_it(tmp_path):
+    together = Barrier(6)
+
+    def open_each(_):
+        kept = []
+        for number in range(10):
+            together.wait()
+            with closing(Cache(tmp_path / f"{number}.sqlite")) as cache:
+                cache.load("people")
+                kept.append(cache.path is not None)
+        return kept
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(open_each, range(6))) == [[True] * 10] * 6

@@ -6,10 +6,12 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
+
+from filelock import FileLock
 
 from agy_slack.models import Conversation, Person
 from agy_slack.resolve.names import fold
@@ -77,12 +79,15 @@ class Cache:
 
     def _connection(self) -> sqlite3.Connection:
         if self._db is None:
-            if self.path:
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                if not self.path.exists():  # Opening and closing a database that is in use would drop its locks.
-                    self.path.touch(mode=0o600)
-            self._db = sqlite3.connect(self.path or ":memory:", timeout=1)
-            self._db.executescript(_SCHEMA)
+            with ExitStack() as setting_up:
+                if self.path:
+                    self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    # SQLite does not wait its turn to switch a new file to WAL.
+                    setting_up.enter_context(FileLock(f"{self.path}.lock", timeout=5, mode=0o600))
+                    if not self.path.exists():  # Opening and closing a database that is in use would drop its locks.
+                        self.path.touch(mode=0o600)
+                self._db = sqlite3.connect(self.path or ":memory:", timeout=1)
+                self._db.executescript(_SCHEMA)
         return self._db
 
     def close(self) -> None:
