@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -65,6 +66,13 @@ def test_an_entry_that_hangs_behind_a_wrapper_is_given_up_on(monkeypatch):
     monkeypatch.setattr(probe, "PATIENCE", 0.2)
     with pytest.raises(probe.NoAnswer, match="without answering"):
         probe.probe(Stdio("/bin/sh", ("-c", "/bin/sleep 600; exit")))
+
+
+def test_an_entry_that_ends_before_it_is_spoken_to_still_fails():
+    with pytest.raises(probe.NoAnswer), probe.started(Stdio("/bin/sh", ("-c", "exit")), subprocess.DEVNULL) as process:
+        process.wait()
+        process.stdin.write(b"unread")
+        raise probe.NoAnswer("It ended.")
 
 
 def test_a_projects_own_command_runs_only_when_asked(user):

@@ -79,7 +79,7 @@ def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator["subprocess.Pope
     watchdog = threading.Timer(PATIENCE, _kill, [process])
     watchdog.daemon = True
     watchdog.start()
-    with suppress(BrokenPipeError), process:
+    with process:
         try:
             yield process
         finally:
@@ -89,6 +89,9 @@ def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator["subprocess.Pope
                 process.wait(3)
             except subprocess.TimeoutExpired:
                 _kill(process)
+            assert process.stdin
+            with suppress(OSError):  # Left to Popen, unsent input would raise over the failure that matters.
+                process.stdin.close()
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
