@@ -10,14 +10,13 @@ from typing import get_args
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from agy_slack.config.model import Mode, RuleEntry, RuleKind
+from agy_slack.config.model import Mode, RuleEntry
 from agy_slack.config.paths import DEFAULT_PROFILE
 from agy_slack.errors import BadConfig
 from agy_slack.text import quoted, redact
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 """Strictest first."""
-RULE_KINDS: tuple[RuleKind, ...] = get_args(RuleKind)
 
 _PLACEHOLDER = re.compile(r"\$\w+|\$\{(?:\w+:)?\w[\w.-]*\}")
 _STRAY = " \t\r\n\"'`“”‘’\u00a0\u200b\ufeff"

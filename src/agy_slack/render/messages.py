@@ -143,6 +143,10 @@ def most_that_fit(total: int, size_of: Callable[[int], int]) -> int:
     return max(1, bisect_right(range(1, total), ROOM, key=size_of))
 
 
+def lines_that_fit(lines: list[str]) -> int:
+    return most_that_fit(len(lines), lambda kept: len("\n".join(lines[:kept])))
+
+
 def least_size(message: Message) -> int:
     """A low estimate of the characters that a message will take, from before its names are known."""
     return 0 if message.is_notice else 30 + min(len(message.raw.get("text") or ""), _BODY_LIMIT) * 3 // 4

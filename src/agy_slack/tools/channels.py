@@ -6,7 +6,7 @@ from agy_slack.errors import SLACK_FAILURES
 from agy_slack.models import Conversation
 from agy_slack.render.fence import fence
 from agy_slack.render.listings import conversation_line
-from agy_slack.render.messages import most_that_fit
+from agy_slack.render.messages import lines_that_fit
 from agy_slack.resolve import cursors
 from agy_slack.resolve.names import fold
 from agy_slack.slack import budget
@@ -63,7 +63,7 @@ async def channels(
         conversation_line(item, labels[item.id], topic, joined=item.id in mine)
         for item, topic in zip(page, topics, strict=True)
     ]
-    kept = most_that_fit(len(lines), lambda n: len("\n".join(lines[:n])))
+    kept = lines_that_fit(lines)
     notes += [
         f"Not listed: {why}" for hidden, why in workspace.conversations.unlisted.items() if hidden == (kind or hidden)
     ]

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 from agy_slack.errors import BadInput, Refused, Unavailable
-from agy_slack.models import Conversation, Image, Result, field_of
+from agy_slack.models import Image, Result, field_of
 from agy_slack.render.body import describe_file, file_size
 from agy_slack.render.fence import ROOM, fence, indent
 from agy_slack.resolve.links import parse_file
@@ -68,9 +68,7 @@ async def _check_rules(workspace: Workspace, file: Json) -> None:
         return
     ids = {channel for key in ("channels", "groups", "ims") for channel in file.get(key) or ()}
     ids |= {channel for key in ("public", "private") for channel in field_of(file, "shares", key) or ()}
-    found = await budget.together(*map(workspace.conversations.get, ids))
-    shares = [item or Conversation(key, "", "private") for key, item in zip(ids, found, strict=True)]
-    shares = shares or [Conversation("", "", "private")]
+    shares = await budget.together(*map(workspace.conversations.get_or_unseen, ids or {""}))
     if any(await budget.together(*map(rules.denies, shares))) or not await rules.readable(shares):
         raise Refused(
             "That file is in a conversation that the user's channel rules hide.", "Only they can change that."

@@ -7,7 +7,7 @@ from agy_slack.models import Person
 from agy_slack.render.clock import time_label
 from agy_slack.render.fence import fence
 from agy_slack.render.listings import local_time, person_line
-from agy_slack.render.messages import most_that_fit
+from agy_slack.render.messages import lines_that_fit
 from agy_slack.resolve import cursors
 from agy_slack.resolve.names import fold, has_handle, parse_name
 from agy_slack.slack import budget
@@ -50,7 +50,7 @@ async def users(
     page = found[:limit]
     profiles = await workspace.people.known((p.id for p in page), profiles=len(page) <= _WITH_PROFILES)
     lines = [person_line(profiles.get(person.id, person), workspace.me.id) for person in page]
-    kept = most_that_fit(len(lines), lambda n: len("\n".join(lines[:n])))
+    kept = lines_that_fit(lines)
     result = [f"{heading}{count(kept, 'person', 'people')}{f' matching {quoted(query)}' if query else ''}"]
     result += [fence("\n".join(lines[:kept]))] if lines else []
     if not complete:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from agy_slack.models import Conversation, objects
+from agy_slack.models import objects
 from agy_slack.render.clock import time_label
 from agy_slack.render.fence import fence, indent
-from agy_slack.render.messages import most_that_fit
+from agy_slack.render.messages import lines_that_fit
 from agy_slack.resolve import cursors
 from agy_slack.slack import budget
 from agy_slack.text import count
@@ -36,9 +36,7 @@ async def list_scheduled(workspace: Workspace, channel: str | None, cursor: str 
     only = workspace.conversation_of(await workspace.place(channel)).id if channel else None
     after = tuple(cursors.expect("scheduled", cursor, int, str)) if cursor else (0, "")
     waiting = [item for item in await fetch_scheduled(workspace, only) if (item.at, item.id) > after]
-    ids = list({item.channel for item in waiting})
-    found = await budget.together(*map(workspace.conversations.get, ids))
-    places = (item or Conversation(key, "", "private") for key, item in zip(ids, found, strict=True))
+    places = await budget.together(*map(workspace.conversations.get_or_unseen, {item.channel for item in waiting}))
     labels = await workspace.places.labels(await workspace.rules.readable(places))
     waiting = [item for item in waiting if item.channel in labels]
     now = workspace.now()
@@ -49,7 +47,7 @@ async def list_scheduled(workspace: Workspace, channel: str | None, cursor: str 
         f"{time_label(item.at, now)} to {labels[item.channel]}, {item.id}: {indent(text[:4000])}"
         for item, text in zip(waiting, texts, strict=True)
     ]
-    kept = most_that_fit(len(lines), lambda n: len("\n".join(lines[:n])))
+    kept = lines_that_fit(lines)
     last = waiting[kept - 1]
     more = f"\nTo go on: cursor={cursors.pack('scheduled', [last.at, last.id])}" if kept < len(lines) else ""
     listing = fence("\n".join(lines[:kept]))

@@ -71,6 +71,11 @@ class Conversations:
                 return known
         return await self.fetch(channel_id, 60)
 
+    async def get_or_unseen(self, channel_id: str, name: str = "") -> Conversation:
+        """For the rules, which judge a conversation that the user cannot see by what is known of it."""
+        found = await self.get(channel_id) if channel_id else None
+        return found or Conversation(channel_id, name, "private")
+
     async def members(self, channel_id: str, max_age: float = 600) -> list[str]:
         async def ask() -> list[str]:
             pages = self._api.pages("conversations.members", channel=channel_id, limit=999)

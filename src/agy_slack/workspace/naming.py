@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from agy_slack.errors import SLACK_FAILURES
-from agy_slack.models import Conversation, Message
+from agy_slack.models import Message
 from agy_slack.render.messages import Shown, show
 from agy_slack.render.names import Lookup, Names
 from agy_slack.slack import budget
@@ -55,12 +55,11 @@ async def _name(workspace: Workspace, kind: Lookup, key: str) -> str:
         return (await workspace.places.of(found)).label if found else ""
     if not workspace.rules.limit_reads:
         return "yes"
-    # A conversation that the user cannot see is judged by what the quote says of it.
     channel_id, _, name = key.partition(" ")
     if not (channel_id or name):
         return ""
-    source = await workspace.conversations.get(channel_id) if channel_id else None
-    return "yes" if await workspace.rules.allows(source or Conversation(channel_id, name, "private")) else ""
+    source = await workspace.conversations.get_or_unseen(channel_id, name)
+    return "yes" if await workspace.rules.allows(source) else ""
 
 
 async def show_texts(workspace: Workspace, texts: Iterable[str]) -> list[str]:
