@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, closing
 from pathlib import Path
 
-from agy_slack.workspace.cache import Cache
+from agy_slack.store.cache import Cache
 from benchmarks import machine
 from benchmarks.clients import Answer, Client, Launch, Way, stdio
 from benchmarks.scenes import DAY_WINDOW, SEARCH_WORD

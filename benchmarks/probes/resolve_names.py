@@ -6,7 +6,7 @@ import sys
 import time
 
 from agy_slack.config.settings import load_settings
-from agy_slack.wiring import connected
+from agy_slack.session.wiring import connected
 
 
 async def _resolve(handles: list[str]) -> dict[str, tuple[str, float]]:

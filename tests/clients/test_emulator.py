@@ -10,7 +10,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from agy_slack.config.model import Settings
-from agy_slack.session import Session
+from agy_slack.session.session import Session
 from agy_slack.tools.catalog import scopes
 from tests.clients.programs import BIN, http_server
 

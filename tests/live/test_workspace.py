@@ -10,9 +10,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from agy_slack.config.model import DEFAULT_API_URL, Credential, Settings
-from agy_slack.session import Session
+from agy_slack.session.session import Session
+from agy_slack.session.wiring import choose_backend
 from agy_slack.slack.live import LiveTransport
-from agy_slack.wiring import choose_backend
 
 pytestmark = [pytest.mark.live, pytest.mark.anyio, pytest.mark.enable_socket]
 

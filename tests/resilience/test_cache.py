@@ -7,7 +7,7 @@ from threading import Barrier
 
 import pytest
 
-from agy_slack.workspace.cache import Cache
+from agy_slack.store.cache import Cache
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from yarl import URL
 
 from agy_slack.config.settings import load_settings
 from agy_slack.errors import Refused
-from agy_slack.session import Session
+from agy_slack.session.session import Session
 from agy_slack.slack import live
 from agy_slack.wire import ConnectionLost
 from tests.support.world import DAY, cursor_in, listed_ts

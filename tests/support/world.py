@@ -11,8 +11,8 @@ from agy_slack.fake.generate import generate
 from agy_slack.fake.network import FakeTransport, Network
 from agy_slack.fake.northstar import northstar
 from agy_slack.fake.slack import FakeSlack
-from agy_slack.session import Session
-from agy_slack.wiring import Backend
+from agy_slack.session.session import Session
+from agy_slack.session.wiring import Backend
 from tests.support.virtual_time import VirtualLoop
 
 ZONE = ZoneInfo("Europe/Berlin")

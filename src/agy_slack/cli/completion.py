@@ -26,7 +26,7 @@ def complete_name(kind: str, typed: str, *, demo: bool, profile: str | None) -> 
     from agy_slack.config.paths import cache_dir
     from agy_slack.config.settings import load_settings
     from agy_slack.errors import Problem
-    from agy_slack.session import Session
+    from agy_slack.session.session import Session
     from agy_slack.tools.completion import complete_from_cache
 
     before, comma, last = typed.rpartition(",")

@@ -7,7 +7,7 @@ from typing import TextIO
 
 import click
 
-from agy_slack.render.fence import is_marker
+from agy_slack.markup.fence import is_marker
 from agy_slack.tools.catalog import TOOLS
 
 _TOOL_NAME = re.compile(rf"(?<!\S)({'|'.join(TOOLS)})\b")

@@ -40,7 +40,7 @@ def doctor(workspace: Path | None, demo: bool, profile: str | None, as_json: boo
     from agy_slack.install.health import client_checks
     from agy_slack.install.report import passed
     from agy_slack.models import Check
-    from agy_slack.session import Session
+    from agy_slack.session.session import Session
 
     async def slack_checks() -> list[Check]:
         async with Session(lambda: load_settings(profile=profile, demo=demo)) as session:

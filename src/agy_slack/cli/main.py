@@ -40,7 +40,7 @@ class _Commands(click.Group):
         if name in _TOOLS:
             return tool_command(_TOOLS[name])
         if not ctx.resilient_parsing and not name.startswith("-"):
-            from agy_slack.resolve.names import closest
+            from agy_slack.parse.names import closest
 
             similar = closest(name, self.list_commands(ctx), 1)
             ctx.fail(f"No such command {name!r}." + (f" Did you mean {similar[0]}?" if similar else ""))

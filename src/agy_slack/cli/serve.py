@@ -38,7 +38,7 @@ def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: s
     with _importing():
         from agy_slack.config.settings import load_settings
         from agy_slack.server.stdio import serve_stdio
-        from agy_slack.session import Session
+        from agy_slack.session.session import Session
 
     load = partial(load_settings, profile=profile, demo=demo)
     if http:
@@ -51,7 +51,7 @@ def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | No
     from agy_slack.config.credentials import ensure_http_key
     from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL, command_line
     from agy_slack.server.http import listen, serve_http, url_of
-    from agy_slack.session import Session
+    from agy_slack.session.session import Session
 
     settings = load()
     with listen(host or DEFAULT_HOST, DEFAULT_PORT if port is None else port) as listener:

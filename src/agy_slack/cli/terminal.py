@@ -16,10 +16,10 @@ from agy_slack.cli import exits
 from agy_slack.cli.display import for_people, wants_colour
 from agy_slack.config.settings import load_settings
 from agy_slack.models import Result
-from agy_slack.safety.action import Question
-from agy_slack.safety.gate import Answer
-from agy_slack.session import Session
+from agy_slack.session.session import Session
 from agy_slack.tools.spec import Tool
+from agy_slack.writes.action import Question
+from agy_slack.writes.gate import Answer
 
 T = TypeVar("T")
 

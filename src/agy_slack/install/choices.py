@@ -10,7 +10,7 @@ from agy_slack.config.model import RuleEntry, RuleKind
 from agy_slack.config.profile import Choices
 from agy_slack.errors import BadInput
 from agy_slack.models import Check
-from agy_slack.resolve.names import fold
+from agy_slack.parse.names import fold
 
 RULE_FLAGS: dict[RuleKind, str] = {"allow": "--allow", "deny": "--deny", "write": "--write-channels"}
 

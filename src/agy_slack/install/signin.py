@@ -13,7 +13,7 @@ from agy_slack.config.profile import profile_text, read_profile
 from agy_slack.config.vault import SecretUnavailable
 from agy_slack.errors import NotSignedIn, Problem, Unavailable
 from agy_slack.models import Check, Identity
-from agy_slack.wiring import connected
+from agy_slack.session.wiring import connected
 
 _RULES_PATIENCE = 25
 

@@ -13,14 +13,14 @@ from mcp.shared.exceptions import MCPError
 from agy_slack import __version__
 from agy_slack.errors import BadConfig, Problem
 from agy_slack.models import Result
-from agy_slack.safety.action import Question
 from agy_slack.server import consent
-from agy_slack.session import Session
+from agy_slack.session.session import Session
 from agy_slack.text import quoted
 from agy_slack.tools.catalog import INSTRUCTIONS
 from agy_slack.tools.prompts import PROMPTS
 from agy_slack.tools.resources import RESOURCES, Resource
 from agy_slack.tools.spec import Tool
+from agy_slack.writes.action import Question
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]

@@ -9,8 +9,8 @@ from mcp.server import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
-from agy_slack.render.fence import is_marker
-from agy_slack.safety.gate import Answer
+from agy_slack.markup.fence import is_marker
+from agy_slack.writes.gate import Answer
 
 PATIENCE_SECONDS = 50
 _FIRST_WITHOUT_HANDSHAKE = "2026-07-28"

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from agy_slack.config.values import is_loopback
 from agy_slack.errors import BadInput
 from agy_slack.server.app import build_server
-from agy_slack.session import Session
+from agy_slack.session.session import Session
 from agy_slack.text import quoted
 
 # A text upload may be 1 MB, and JSON can spend six bytes on each of them.

@@ -9,7 +9,7 @@ from typing import NoReturn
 from mcp.server.stdio import stdio_server
 
 from agy_slack.server.app import build_server
-from agy_slack.session import Session
+from agy_slack.session.session import Session
 
 
 async def _serve(session: Session) -> None:

@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from agy_slack import budget
 from agy_slack.errors import OutcomeUnknown, SlackRefusal, Unavailable
 from agy_slack.models import field_of
-from agy_slack.slack import budget, failures
+from agy_slack.slack import failures
 from agy_slack.slack.methods import READS, WRITES
 from agy_slack.slack.pacing import Pacer
 from agy_slack.wire import ConnectionLost, Download, Json, NotConnected, Reply, Transport

@@ -13,7 +13,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
 from agy_slack.errors import Refused
-from agy_slack.resolve.links import LOOPBACK, slack_domain
+from agy_slack.parse.links import LOOPBACK, slack_domain
 from agy_slack.text import one_line
 from agy_slack.wire import ConnectionLost, Download, NotConnected, Reply
 

@@ -3,8 +3,8 @@
 import asyncio
 import math
 
+from agy_slack import budget
 from agy_slack.errors import Unavailable
-from agy_slack.slack import budget
 
 _RESERVE = 0.2
 # Slack counts a call when it arrives, a little after we do, so a full-speed refill would overtake it.

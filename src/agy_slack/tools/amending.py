@@ -3,14 +3,12 @@
 import re
 from functools import partial
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, NotFound, Refused, SlackRefusal
+from agy_slack.markup.fence import indent
+from agy_slack.markup.listings import local_time
+from agy_slack.markup.source import keep_untouched, own_words
 from agy_slack.models import Message
-from agy_slack.render.fence import indent
-from agy_slack.render.listings import local_time
-from agy_slack.render.source import keep_untouched, own_words
-from agy_slack.safety.action import Action
-from agy_slack.safety.targets import changed_since_preview
-from agy_slack.slack import budget
 from agy_slack.slack.api import Writer
 from agy_slack.text import clean, count, quoted
 from agy_slack.tools.compose import compose
@@ -20,6 +18,8 @@ from agy_slack.tools.targets import Target, message_to_change
 from agy_slack.workspace.messages import find_message
 from agy_slack.workspace.naming import show_all, show_texts
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
+from agy_slack.writes.targets import changed_since_preview
 
 _SCHEDULED_ID = re.compile("Q[A-Z0-9]+|[0-9]+")
 

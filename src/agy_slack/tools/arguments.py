@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from agy_slack.errors import BadInput
-from agy_slack.resolve.names import closest
+from agy_slack.parse.names import closest
 from agy_slack.text import quoted
 from agy_slack.tools.spec import Param, Tool
 

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES
+from agy_slack.markup.fence import fence
+from agy_slack.markup.listings import conversation_line
+from agy_slack.markup.messages import lines_that_fit
 from agy_slack.models import Conversation
-from agy_slack.render.fence import fence
-from agy_slack.render.listings import conversation_line
-from agy_slack.render.messages import lines_that_fit
-from agy_slack.resolve import cursors
-from agy_slack.resolve.names import fold
-from agy_slack.slack import budget
+from agy_slack.parse import cursors
+from agy_slack.parse.names import fold
 from agy_slack.text import count, quoted
 from agy_slack.workspace.naming import show_texts
 from agy_slack.workspace.workspace import Workspace

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from agy_slack.config.model import Settings
 from agy_slack.models import Conversation, Place
-from agy_slack.resolve.names import fold
-from agy_slack.workspace.cache import Cache
+from agy_slack.parse.names import fold
+from agy_slack.store.cache import Cache
 from agy_slack.workspace.rules import RuleMatcher
 from agy_slack.workspace.workspace import CACHE_FILES, Workspace
 

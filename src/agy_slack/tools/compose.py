@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, NotFound, Refused, StillLoading
+from agy_slack.markup import outgoing
+from agy_slack.markup.fence import indent
+from agy_slack.markup.markup import from_markdown
+from agy_slack.markup.names import Names, at_name, plain_name
 from agy_slack.models import Group, Person
-from agy_slack.render import outgoing
-from agy_slack.render.fence import indent
-from agy_slack.render.markup import from_markdown
-from agy_slack.render.names import Names, at_name, plain_name
-from agy_slack.resolve.names import MARKS, fold
-from agy_slack.slack import budget
+from agy_slack.parse.names import MARKS, fold
 from agy_slack.text import clean, count, quoted
 from agy_slack.tools.catalog import MESSAGE_LIMIT
 from agy_slack.wire import Json

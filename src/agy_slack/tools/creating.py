@@ -2,16 +2,16 @@
 
 import re
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, OutcomeUnknown, Problem
+from agy_slack.markup.names import at_name, plain_name
+from agy_slack.markup.outgoing import escape
 from agy_slack.models import Conversation, Person, Place, objects
-from agy_slack.render.names import at_name, plain_name
-from agy_slack.render.outgoing import escape
-from agy_slack.safety.action import Action
-from agy_slack.safety.targets import check_open
-from agy_slack.slack import budget
 from agy_slack.slack.api import Writer
 from agy_slack.text import count, one_line, quoted, split_list
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
+from agy_slack.writes.targets import check_open
 
 _INVITE_LIMIT = 100
 

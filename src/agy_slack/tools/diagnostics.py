@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.config.model import Settings
 from agy_slack.errors import SLACK_FAILURES, BadInput, Problem
+from agy_slack.markup.listings import local_time
 from agy_slack.models import Check, Result
-from agy_slack.render.listings import local_time
-from agy_slack.slack import budget
 from agy_slack.slack.pacing import Throttled
 from agy_slack.text import quoted
 from agy_slack.tools.catalog import TOOLS

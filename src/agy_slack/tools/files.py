@@ -3,12 +3,13 @@
 import re
 from urllib.parse import quote
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, Refused, Unavailable
+from agy_slack.markup.body import describe_file, file_size
+from agy_slack.markup.fence import ROOM, fence, indent
 from agy_slack.models import Image, Result, field_of
-from agy_slack.render.body import describe_file, file_size
-from agy_slack.render.fence import ROOM, fence, indent
-from agy_slack.resolve.links import parse_file
-from agy_slack.slack import budget, failures
+from agy_slack.parse.links import parse_file
+from agy_slack.slack import failures
 from agy_slack.text import clean, quoted
 from agy_slack.tools.long_text import part_of
 from agy_slack.wire import Download, Json

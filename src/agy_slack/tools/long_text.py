@@ -1,10 +1,10 @@
 """Text that is too long for one result, read in parts."""
 
+from agy_slack.markup.fence import ROOM, fence, indent
+from agy_slack.markup.messages import fitting
 from agy_slack.models import Message
-from agy_slack.render.fence import ROOM, fence, indent
-from agy_slack.render.messages import fitting
-from agy_slack.resolve import cursors
-from agy_slack.resolve.links import Link
+from agy_slack.parse import cursors
+from agy_slack.parse.links import Link
 from agy_slack.tools.targets import message_in
 from agy_slack.workspace.naming import show_all
 from agy_slack.workspace.workspace import Workspace

@@ -1,17 +1,17 @@
 """`slack_react` and `slack_pins`: marks on a message."""
 
 from agy_slack.errors import SlackRefusal
+from agy_slack.markup.fence import fence
+from agy_slack.markup.messages import Transcript, most_that_fit, replies_fact
 from agy_slack.models import Message, objects
-from agy_slack.render.fence import fence
-from agy_slack.render.messages import Transcript, most_that_fit, replies_fact
-from agy_slack.resolve.emoji import emoji_name
-from agy_slack.safety.action import Action
+from agy_slack.parse.emoji import emoji_name
 from agy_slack.slack.api import Writer
 from agy_slack.text import count
 from agy_slack.tools.previews import audience, quote
 from agy_slack.tools.targets import Target, locate, message_to_change
 from agy_slack.workspace.naming import show_all
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
 
 _ALREADY_SO = ("already_reacted", "no_reaction", "already_pinned", "no_pin", "not_pinned")
 

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, BadInput, StillLoading
+from agy_slack.markup.clock import time_label
+from agy_slack.markup.fence import fence
+from agy_slack.markup.listings import local_time, person_line
+from agy_slack.markup.messages import lines_that_fit
 from agy_slack.models import Person
-from agy_slack.render.clock import time_label
-from agy_slack.render.fence import fence
-from agy_slack.render.listings import local_time, person_line
-from agy_slack.render.messages import lines_that_fit
-from agy_slack.resolve import cursors
-from agy_slack.resolve.names import fold, has_handle, parse_name
-from agy_slack.slack import budget
+from agy_slack.parse import cursors
+from agy_slack.parse.names import fold, has_handle, parse_name
 from agy_slack.text import count, one_line, quoted
 from agy_slack.workspace.workspace import Workspace, zone_named
 

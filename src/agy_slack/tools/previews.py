@@ -1,10 +1,10 @@
 """The parts that previews share: who will see a write, and the message that it is about."""
 
+from agy_slack.markup.fence import fence
+from agy_slack.markup.listings import local_time
+from agy_slack.markup.messages import Transcript
+from agy_slack.markup.names import plain_name
 from agy_slack.models import Message, Place
-from agy_slack.render.fence import fence
-from agy_slack.render.listings import local_time
-from agy_slack.render.messages import Transcript
-from agy_slack.render.names import plain_name
 from agy_slack.text import count, one_line
 from agy_slack.workspace.naming import show_all
 from agy_slack.workspace.workspace import Workspace, zone_named

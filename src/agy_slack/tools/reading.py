@@ -4,14 +4,14 @@ from dataclasses import astuple
 from functools import partial
 
 from agy_slack.errors import BadInput
+from agy_slack.markup.clock import time_label, window_label
+from agy_slack.markup.fence import fence
+from agy_slack.markup.messages import Shown, Transcript, least_size, most_that_fit
+from agy_slack.markup.threads import lay_out
 from agy_slack.models import Conversation, Message, Place, Result, as_ts
-from agy_slack.render.clock import time_label, window_label
-from agy_slack.render.fence import fence
-from agy_slack.render.messages import Shown, Transcript, least_size, most_that_fit
-from agy_slack.render.threads import lay_out
-from agy_slack.resolve import cursors
-from agy_slack.resolve.links import parse_link
-from agy_slack.resolve.times import Window, parse_window
+from agy_slack.parse import cursors
+from agy_slack.parse.links import parse_link
+from agy_slack.parse.times import Window, parse_window
 from agy_slack.text import count
 from agy_slack.tools import long_text
 from agy_slack.tools.files import read_file

@@ -7,13 +7,13 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agy_slack.models import Result
-from agy_slack.safety.action import Question
-from agy_slack.safety.credentials import block_credentials
-from agy_slack.safety.gate import Gate
 from agy_slack.text import clean
 from agy_slack.tools.catalog import CONFIRM
 from agy_slack.tools.spec import Arguments, Tool
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Question
+from agy_slack.writes.credentials import block_credentials
+from agy_slack.writes.gate import Gate
 
 
 def handler(reference: str) -> Any:

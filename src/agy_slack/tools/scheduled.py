@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from agy_slack import budget
+from agy_slack.markup.clock import time_label
+from agy_slack.markup.fence import fence, indent
+from agy_slack.markup.messages import lines_that_fit
 from agy_slack.models import objects
-from agy_slack.render.clock import time_label
-from agy_slack.render.fence import fence, indent
-from agy_slack.render.messages import lines_that_fit
-from agy_slack.resolve import cursors
-from agy_slack.slack import budget
+from agy_slack.parse import cursors
 from agy_slack.text import count
 from agy_slack.workspace.naming import show_texts
 from agy_slack.workspace.workspace import Workspace

@@ -4,14 +4,14 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from agy_slack import budget
 from agy_slack.errors import NotFound, StillLoading, Unavailable
-from agy_slack.render.clock import window_label
-from agy_slack.render.fence import fence
-from agy_slack.render.messages import Transcript, most_that_fit
-from agy_slack.resolve import cursors
-from agy_slack.resolve.query import Term, parse_query
-from agy_slack.resolve.times import Window, parse_window
-from agy_slack.slack import budget
+from agy_slack.markup.clock import window_label
+from agy_slack.markup.fence import fence
+from agy_slack.markup.messages import Transcript, most_that_fit
+from agy_slack.parse import cursors
+from agy_slack.parse.query import Term, parse_query
+from agy_slack.parse.times import Window, parse_window
 from agy_slack.text import count
 from agy_slack.tools.targets import link_to
 from agy_slack.workspace.messages import END_OF_TIME

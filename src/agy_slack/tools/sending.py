@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, replace
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, NotFound
+from agy_slack.markup.listings import local_time
 from agy_slack.models import Conversation, Message, Place, as_ts
-from agy_slack.render.listings import local_time
-from agy_slack.resolve.links import permalink
-from agy_slack.resolve.times import moment_of, parse_future
-from agy_slack.safety.action import Action
-from agy_slack.slack import budget
+from agy_slack.parse.links import permalink
+from agy_slack.parse.times import moment_of, parse_future
 from agy_slack.slack.api import Writer
 from agy_slack.tools.compose import compose
 from agy_slack.tools.previews import audience, quote, recipients
 from agy_slack.tools.targets import locate, message_in
 from agy_slack.workspace.messages import find_message
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
 
 _FURTHEST_DAYS = 120
 

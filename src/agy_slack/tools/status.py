@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, OutcomeUnknown, Problem, Refused
+from agy_slack.markup.listings import local_time
 from agy_slack.models import Message, Place
-from agy_slack.render.listings import local_time
-from agy_slack.resolve.emoji import emoji_name
-from agy_slack.resolve.times import parse_future
-from agy_slack.safety.action import Action
-from agy_slack.slack import budget
+from agy_slack.parse.emoji import emoji_name
+from agy_slack.parse.times import parse_future
 from agy_slack.slack.api import Writer
 from agy_slack.text import count, one_line, split_list
 from agy_slack.tools.previews import quote
 from agy_slack.workspace.messages import History
 from agy_slack.workspace.unreads.relevance import pinged
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
 
 _MARK_LIMIT = 20
 _COUNTED = 100

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from agy_slack.errors import BadInput
 from agy_slack.models import Conversation, Message, Place, field_of, micros, objects
-from agy_slack.resolve.links import Link, parse_file, parse_message, permalink
-from agy_slack.resolve.names import parse_name
-from agy_slack.safety.targets import check_open
+from agy_slack.parse.links import Link, parse_file, parse_message, permalink
+from agy_slack.parse.names import parse_name
 from agy_slack.workspace.messages import find_message
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.targets import check_open
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import partial
 
 from agy_slack.errors import BadInput
+from agy_slack.markup.clock import time_label
+from agy_slack.markup.fence import fence
+from agy_slack.markup.messages import Shown, Transcript, least_size, most_that_fit
+from agy_slack.markup.threads import lay_out
 from agy_slack.models import Message
-from agy_slack.render.clock import time_label
-from agy_slack.render.fence import fence
-from agy_slack.render.messages import Shown, Transcript, least_size, most_that_fit
-from agy_slack.render.threads import lay_out
-from agy_slack.resolve.times import moment_of, parse_window
+from agy_slack.parse.times import moment_of, parse_window
 from agy_slack.text import count
 from agy_slack.tools.targets import link_to
 from agy_slack.workspace.naming import show_all

@@ -7,12 +7,9 @@ from pathlib import Path
 from agy_slack.config.model import Settings
 from agy_slack.config.paths import config_dir
 from agy_slack.errors import BadInput, Refused
+from agy_slack.markup.body import file_size
+from agy_slack.markup.fence import indent
 from agy_slack.models import field_of, objects
-from agy_slack.render.body import file_size
-from agy_slack.render.fence import indent
-from agy_slack.safety.action import Action
-from agy_slack.safety.credentials import block_credentials
-from agy_slack.safety.targets import changed_since_preview
 from agy_slack.slack.api import Writer
 from agy_slack.text import clean, one_line, quoted
 from agy_slack.tools.catalog import TEXT_UPLOAD_LIMIT
@@ -20,6 +17,9 @@ from agy_slack.tools.compose import compose
 from agy_slack.tools.previews import audience
 from agy_slack.tools.sending import destination
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
+from agy_slack.writes.credentials import block_credentials
+from agy_slack.writes.targets import changed_since_preview
 
 _PATH_LIMIT = 100_000_000
 _PREVIEWED_CHARACTERS = 1500

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal
 from agy_slack.models import Conversation, Kind, objects
-from agy_slack.slack import budget
 from agy_slack.slack.api import Reader
 
 TYPES: dict[Kind, str] = {"public": "public_channel", "private": "private_channel", "dm": "im", "group": "mpim"}

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
+from agy_slack import budget
 from agy_slack.errors import Problem, SlackRefusal, StillLoading, Unavailable
 from agy_slack.models import Conversation, Person
-from agy_slack.slack import budget
 from agy_slack.slack.methods import TIER_2
-from agy_slack.workspace.cache import Cache, Load, Table
+from agy_slack.store.cache import Cache, Load, Table
 
 FetchPage = Callable[[str | None, int], Awaitable[tuple[Sequence[Person | Conversation], str | None]]]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES
+from agy_slack.markup.messages import Shown, show
+from agy_slack.markup.names import Lookup, Names
 from agy_slack.models import Message
-from agy_slack.render.messages import Shown, show
-from agy_slack.render.names import Lookup, Names
-from agy_slack.slack import budget
 from agy_slack.workspace.workspace import Workspace
 
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Ambiguous, BadInput, NotFound, SlackRefusal
+from agy_slack.markup.fence import fence
+from agy_slack.markup.listings import person_line
 from agy_slack.models import Group, Identity, Person, objects
-from agy_slack.render.fence import fence
-from agy_slack.render.listings import person_line
-from agy_slack.resolve.names import USER_ID, closest, fold, has_handle, matching, parse_name
-from agy_slack.slack import budget
+from agy_slack.parse.names import USER_ID, closest, fold, has_handle, matching, parse_name
 from agy_slack.slack.api import Reader, next_cursor
+from agy_slack.store.cache import Cache
 from agy_slack.text import one_line, quoted
-from agy_slack.workspace.cache import Cache
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.loader import Loader
 from agy_slack.workspace.search import Search

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, BadInput, NotFound, SlackRefusal, StillLoading
+from agy_slack.markup.names import at_name
 from agy_slack.models import Conversation, Identity, Person, Place, objects
-from agy_slack.render.names import at_name
-from agy_slack.resolve.names import CHANNEL_ID, USER_ID, closest, fold, parse_name
-from agy_slack.slack import budget
+from agy_slack.parse.names import CHANNEL_ID, USER_ID, closest, fold, parse_name
 from agy_slack.slack.api import Reader, next_cursor
+from agy_slack.store.cache import Cache
 from agy_slack.text import quoted, split_list
-from agy_slack.workspace.cache import Cache
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.loader import Loader
 from agy_slack.workspace.people import People

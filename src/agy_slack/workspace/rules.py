@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import product
 
+from agy_slack import budget
 from agy_slack.config.model import RuleEntry, RuleKind, RuleList
 from agy_slack.errors import BadInput, NotFound, Problem, Refused, SlackRefusal, StillLoading, Unavailable
 from agy_slack.models import Conversation, Person, Place
-from agy_slack.resolve.names import fold, has_handle, keys_of, parse_name
-from agy_slack.slack import budget
+from agy_slack.parse.names import fold, has_handle, keys_of, parse_name
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.people import People
 from agy_slack.workspace.places import Places

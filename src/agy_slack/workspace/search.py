@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from agy_slack.errors import SlackRefusal
 from agy_slack.models import Conversation, Identity, Message, field_of, objects
-from agy_slack.resolve.times import Window, local
+from agy_slack.parse.times import Window, local
 from agy_slack.slack import failures
 from agy_slack.slack.api import Reader
 from agy_slack.wire import Json

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
+from agy_slack.markup.fence import ROOM
+from agy_slack.markup.messages import least_size
 from agy_slack.models import Conversation, Message
-from agy_slack.render.fence import ROOM
-from agy_slack.render.messages import least_size
-from agy_slack.resolve.times import Window, moment_of
-from agy_slack.slack import budget
+from agy_slack.parse.times import Window, moment_of
 from agy_slack.workspace.messages import END_OF_TIME, History, Stretch, fetch_replies
 from agy_slack.workspace.search import LONGEST_LAG, days_around, term_for
 from agy_slack.workspace.workspace import Workspace

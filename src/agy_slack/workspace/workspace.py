@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from agy_slack import budget
 from agy_slack.config.model import Settings
 from agy_slack.errors import NotFound, Problem, SlackRefusal
 from agy_slack.models import Conversation, Identity, Place
-from agy_slack.slack import budget
 from agy_slack.slack.api import Reader
+from agy_slack.store.cache import Cache
 from agy_slack.text import one_line
 from agy_slack.wire import Reply
-from agy_slack.workspace.cache import Cache
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.people import People
 from agy_slack.workspace.places import NoSuchChannel, Places

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal, Unavailable
-from agy_slack.slack import budget
 from agy_slack.workspace.search import Hit, Hits, Search, term_for
 
 

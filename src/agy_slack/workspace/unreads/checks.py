@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, NotFound, Problem
+from agy_slack.markup.fence import ROOM
+from agy_slack.markup.messages import least_size
 from agy_slack.models import Conversation, Message, micros
-from agy_slack.render.fence import ROOM
-from agy_slack.render.messages import least_size
-from agy_slack.resolve.times import Window
-from agy_slack.slack import budget
+from agy_slack.parse.times import Window
 from agy_slack.slack.pacing import Throttled
 from agy_slack.workspace.messages import END_OF_TIME, History, Stretch, fetch_replies, find_message
 from agy_slack.workspace.search import LONGEST_LAG, days_around, term_for

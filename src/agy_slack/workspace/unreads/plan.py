@@ -6,8 +6,8 @@ from enum import IntEnum
 from typing import Self
 
 from agy_slack.models import Conversation, Message
-from agy_slack.resolve.cursors import bad_cursor
-from agy_slack.workspace.cache import Cache
+from agy_slack.parse.cursors import bad_cursor
+from agy_slack.store.cache import Cache
 
 
 class Urgency(IntEnum):

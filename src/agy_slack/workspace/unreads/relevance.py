@@ -3,8 +3,8 @@
 import json
 import re
 
+from agy_slack.markup.body import is_forward
 from agy_slack.models import Message, objects
-from agy_slack.render.body import is_forward
 
 _PING = re.compile(r'<(?:@|!subteam\^)(\w+)[|>]|"user(?:group)?_id": "(\w+)"')
 

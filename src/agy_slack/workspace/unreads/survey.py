@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
+from agy_slack import budget
 from agy_slack.errors import SlackRefusal, Unavailable
 from agy_slack.models import Conversation, Message
-from agy_slack.resolve.times import Window
-from agy_slack.slack import budget
+from agy_slack.parse.times import Window
 from agy_slack.workspace.search import LAST_PAGE, Hit, days_around, term_for
 from agy_slack.workspace.unreads.activity import Activity
 from agy_slack.workspace.unreads.plan import Lead, Plan, Task, Urgency

@@ -3,11 +3,11 @@
 from collections import Counter
 from contextlib import suppress
 
+from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal, Unavailable
+from agy_slack.markup.fence import ROOM
+from agy_slack.markup.messages import least_size
 from agy_slack.models import Conversation
-from agy_slack.render.fence import ROOM
-from agy_slack.render.messages import least_size
-from agy_slack.slack import budget
 from agy_slack.workspace.unreads.checks import Checker, Outcome
 from agy_slack.workspace.unreads.plan import Item, Plan, Task, Urgency
 from agy_slack.workspace.unreads.survey import Survey

@@ -2,8 +2,8 @@
 
 import re
 
-from agy_slack.render.names import Names
-from agy_slack.resolve.times import local
+from agy_slack.markup.names import Names
+from agy_slack.parse.times import local
 
 _TOKEN = r"<([^<>\n]+)>"
 _MARKUP = re.compile(

@@ -4,9 +4,9 @@ import re
 from itertools import groupby
 from typing import Any
 
+from agy_slack.markup import markup
+from agy_slack.markup.names import Names
 from agy_slack.models import field_of, objects
-from agy_slack.render import markup
-from agy_slack.render.names import Names
 from agy_slack.wire import Json
 
 _MAX_DEPTH = 24

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
+from agy_slack.markup.messages import Shown, Transcript, replies_fact
 from agy_slack.models import Message, as_ts
-from agy_slack.render.messages import Shown, Transcript, replies_fact
 
 REPLY = "↳ "
 

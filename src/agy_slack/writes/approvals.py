@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from agy_slack.safety.action import Action
+from agy_slack.writes.action import Action
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from operator import xor
 
-from agy_slack.render.body import render_body
-from agy_slack.render.names import Names
+from agy_slack.markup.body import render_body
+from agy_slack.markup.names import Names
 from agy_slack.wire import Json
 
 _SPECIAL = re.compile(r"[\\*`\[]|(?<![^\W_])_|_(?![^\W_])|^#(?=#* )|^[-=](?=[-=]*$)", re.MULTILINE)

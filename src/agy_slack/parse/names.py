@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agy_slack.models import Person
-from agy_slack.resolve.links import Link, parse_link
+from agy_slack.parse.links import Link, parse_link
 
 USER_ID = re.compile(r"[UW][A-Z0-9]{1,20}")
 CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{1,20}")

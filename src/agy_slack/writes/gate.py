@@ -5,14 +5,14 @@ import hashlib
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
+from agy_slack import budget
 from agy_slack.errors import OutcomeUnknown, Problem, Refused, Unavailable
 from agy_slack.models import Result
-from agy_slack.safety.action import Action, Question
-from agy_slack.safety.approvals import Approvals, Offer
-from agy_slack.safety.targets import check_unchanged, evidence
-from agy_slack.slack import budget
 from agy_slack.slack.api import Writer
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action, Question
+from agy_slack.writes.approvals import Approvals, Offer
+from agy_slack.writes.targets import check_unchanged, evidence
 
 Answer = Literal["accept", "decline", "cancel"]
 

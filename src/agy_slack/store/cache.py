@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeVar
 from filelock import FileLock
 
 from agy_slack.models import Conversation, Person
-from agy_slack.resolve.names import fold
+from agy_slack.parse.names import fold
 
 T = TypeVar("T")
 Table = Literal["people", "channels"]

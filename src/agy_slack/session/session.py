@@ -9,14 +9,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
+from agy_slack import budget
 from agy_slack.config.credentials import sign_in_version
 from agy_slack.config.model import Settings
 from agy_slack.errors import BadConfig, BadInput, NotSignedIn, Problem, Unavailable
 from agy_slack.models import Check, Result
-from agy_slack.resolve.names import closest
-from agy_slack.safety.action import Question
-from agy_slack.safety.gate import Answer
-from agy_slack.slack import budget
+from agy_slack.parse.names import closest
+from agy_slack.session.wiring import Backend, Connection, choose_backend, connect
 from agy_slack.text import clean, quoted, redact
 from agy_slack.tools import diagnostics
 from agy_slack.tools.arguments import check_arguments
@@ -25,8 +24,9 @@ from agy_slack.tools.completion import complete
 from agy_slack.tools.prompts import PROMPTS, last_working_day
 from agy_slack.tools.runner import Call
 from agy_slack.tools.spec import Tool
-from agy_slack.wiring import Backend, Connection, choose_backend, connect
 from agy_slack.workspace.workspace import machine_zone
+from agy_slack.writes.action import Question
+from agy_slack.writes.gate import Answer
 
 _log = logging.getLogger(__name__)
 _LAST_RESORT_SECONDS = 24.5

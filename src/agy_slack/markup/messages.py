@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from agy_slack.markup.blocks import string
+from agy_slack.markup.body import render_body
+from agy_slack.markup.clock import day_label
+from agy_slack.markup.fence import ROOM, indent
+from agy_slack.markup.names import Names, plain_name
 from agy_slack.models import Message, field_of, objects
-from agy_slack.render.blocks import string
-from agy_slack.render.body import render_body
-from agy_slack.render.clock import day_label
-from agy_slack.render.fence import ROOM, indent
-from agy_slack.render.names import Names, plain_name
-from agy_slack.resolve.names import fold
-from agy_slack.resolve.times import local
+from agy_slack.parse.names import fold
+from agy_slack.parse.times import local
 from agy_slack.text import count, one_line
 
 # A longer body is cut, and the rest is read with a cursor. Lines count extra, for their indent.

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from agy_slack.errors import BadInput
 from agy_slack.models import Person
-from agy_slack.resolve.links import Link, parse_link, parse_message
-from agy_slack.resolve.names import matching, parse_name
-from agy_slack.workspace.cache import Cache
+from agy_slack.parse.links import Link, parse_link, parse_message
+from agy_slack.parse.names import matching, parse_name
+from agy_slack.store.cache import Cache
 
 
 def colliding_people():

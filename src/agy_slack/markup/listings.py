@@ -2,10 +2,10 @@
 
 from datetime import datetime, tzinfo
 
+from agy_slack.markup.clock import time_label
+from agy_slack.markup.names import at_name, plain_name
 from agy_slack.models import Conversation, Person
-from agy_slack.render.clock import time_label
-from agy_slack.render.names import at_name, plain_name
-from agy_slack.resolve.times import moment_of
+from agy_slack.parse.times import moment_of
 from agy_slack.text import count, one_line
 
 

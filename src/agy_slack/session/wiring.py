@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from agy_slack import budget
 from agy_slack.config.credentials import find_credential
 from agy_slack.config.model import Credential, Settings
 from agy_slack.config.paths import cache_dir
-from agy_slack.safety.gate import Gate
-from agy_slack.slack import budget
 from agy_slack.slack.api import Reader, Writer
 from agy_slack.wire import Transport
 from agy_slack.workspace.workspace import Workspace, machine_zone
+from agy_slack.writes.gate import Gate
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from datetime import datetime, tzinfo
 
-from agy_slack.resolve.times import Window, local
+from agy_slack.parse.times import Window, local
 
 
 def day_label(when: datetime, now: datetime) -> str:

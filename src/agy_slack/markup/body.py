@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from agy_slack.markup import markup
+from agy_slack.markup.blocks import collect_text, lines, quote, render_blocks, string
+from agy_slack.markup.names import Names
 from agy_slack.models import field_of, objects
-from agy_slack.render import markup
-from agy_slack.render.blocks import collect_text, lines, quote, render_blocks, string
-from agy_slack.render.names import Names
 from agy_slack.text import clean, count
 from agy_slack.wire import Json
 

@@ -5,7 +5,7 @@ from datetime import tzinfo
 from typing import Literal
 
 from agy_slack.models import Person
-from agy_slack.resolve.names import DEACTIVATED, EXTERNAL
+from agy_slack.parse.names import DEACTIVATED, EXTERNAL
 from agy_slack.text import one_line
 
 Lookup = Literal["person", "channel", "group", "bot", "readable"]

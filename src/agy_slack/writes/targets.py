@@ -2,17 +2,17 @@
 
 from datetime import datetime
 
+from agy_slack import budget
 from agy_slack.errors import BadInput, Problem, Refused
+from agy_slack.markup.fence import fence
+from agy_slack.markup.messages import Transcript
 from agy_slack.models import Place
-from agy_slack.render.fence import fence
-from agy_slack.render.messages import Transcript
-from agy_slack.resolve.names import CHANNEL_ID
-from agy_slack.resolve.times import moment_of
-from agy_slack.safety.action import Action
-from agy_slack.slack import budget
+from agy_slack.parse.names import CHANNEL_ID
+from agy_slack.parse.times import moment_of
 from agy_slack.workspace.messages import History, Stretch, fetch_replies
 from agy_slack.workspace.naming import show_all
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.action import Action
 
 _CLOCK_SKEW = 60_000_000
 

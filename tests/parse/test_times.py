@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agy_slack.errors import BadInput
-from agy_slack.resolve.times import local, moment_of, parse_future, parse_window
+from agy_slack.parse.times import local, moment_of, parse_future, parse_window
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2027, 1, 6, 15, 30, tzinfo=BERLIN)  # A Wednesday.

@@ -9,15 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agy_slack.errors import BadInput
-from agy_slack.render import outgoing
-from agy_slack.render.body import render_body
-from agy_slack.render.markup import from_mrkdwn
-from agy_slack.render.names import Names
-from agy_slack.resolve import cursors
-from agy_slack.resolve.links import parse_link
-from agy_slack.resolve.names import parse_name
-from agy_slack.resolve.query import parse_query
-from agy_slack.resolve.times import local, parse_time
+from agy_slack.markup import outgoing
+from agy_slack.markup.body import render_body
+from agy_slack.markup.markup import from_mrkdwn
+from agy_slack.markup.names import Names
+from agy_slack.parse import cursors
+from agy_slack.parse.links import parse_link
+from agy_slack.parse.names import parse_name
+from agy_slack.parse.query import parse_query
+from agy_slack.parse.times import local, parse_time
 
 NOW = datetime(2027, 1, 6, 15, 30, tzinfo=UTC)
 thorough = settings(max_examples=400)

@@ -1,0 +1,1 @@
+"""Slack's shapes and Markdown, both ways. Pure functions."""

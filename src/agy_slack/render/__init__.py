@@ -1,1 +1,0 @@
-"""Pure functions from Slack's shapes to compact Markdown."""

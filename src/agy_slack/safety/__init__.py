@@ -1,1 +1,0 @@
-"""The gate that every write passes."""

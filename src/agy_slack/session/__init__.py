@@ -1,0 +1,1 @@
+"""Signs in when first needed, and runs tools for the front ends."""
