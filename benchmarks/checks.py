@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from benchmarks.clients import Answer, Client
 from benchmarks.scenes import Facts
 
-_TS = re.compile(r"\b\d{10}\.\d{6}\b")
 _CURSOR = re.compile(r"cursor=(\S+)\s*\Z")
 
 
@@ -16,9 +15,7 @@ class WrongAnswer(Exception):
 
 
 def shown(answers: Iterable[Answer]) -> list[str]:
-    """The ts of each message. A parent that is quoted only as context for its reply does not count."""
-    lines = (line for answer in answers for line in answer.text.splitlines() if "[earlier parent]" not in line)
-    return [found[0] for line in lines if (found := _TS.search(line))]
+    return [ts for answer in answers for ts in answer.stamps]
 
 
 def require_success(*answers: Answer) -> None:

@@ -14,8 +14,10 @@ from subprocess import DEVNULL, PIPE, STDOUT
 
 import aiohttp
 
-from agy_slack.tools.catalog import TOOLS
+from agy_slack.cli.hints import flag_for
+from agy_slack.tools.catalog import entries
 from agy_slack.wire import Json
+from benchmarks.stamps import stamps_in
 
 _PROTOCOL = "2025-06-18"
 _HTTP_KEY = "a-key-for-the-benchmark"
@@ -55,10 +57,13 @@ class Answer:
     text: str
     seconds: float
     failed: bool
+    stamps: list[str]
+    """The ts of each message that it shows."""
 
 
 class Client(ABC):
-    def __init__(self) -> None:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
         self._started = time.perf_counter()
         self._peak_mb = 0.0
         self.pid = 0
@@ -70,7 +75,7 @@ class Client(ABC):
     async def call(self, tool: str, **arguments: object) -> Answer:
         asked = time.perf_counter()
         text, failed = await self._call(tool, arguments)
-        return Answer(text, time.perf_counter() - asked, failed)
+        return Answer(text, time.perf_counter() - asked, failed, stamps_in(text, self._launch.home))
 
     def age(self) -> float:
         return time.perf_counter() - self._started
@@ -87,8 +92,8 @@ Way = Callable[[Launch], AbstractAsyncContextManager[Client]]
 
 
 class McpClient(Client):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch)
         self._ids = count(1)
         self.instructions = ""
 
@@ -117,8 +122,8 @@ class McpClient(Client):
 
 
 class _Stdio(McpClient):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch)
         self._responses: dict[int, Json] = {}
         self._reading = asyncio.Lock()
         self.process: asyncio.subprocess.Process
@@ -138,7 +143,7 @@ class _Stdio(McpClient):
 
 @asynccontextmanager
 async def stdio(launch: Launch, arguments: Sequence[str] = ("serve",)) -> AsyncIterator[McpClient]:
-    client = _Stdio()
+    client = _Stdio(launch)
     async with launch.process(*arguments, stdin=PIPE) as client.process:
         client.pid = client.process.pid
         await client.initialize()
@@ -146,8 +151,8 @@ async def stdio(launch: Launch, arguments: Sequence[str] = ("serve",)) -> AsyncI
 
 
 class _Http(McpClient):
-    def __init__(self, session: aiohttp.ClientSession) -> None:
-        super().__init__()
+    def __init__(self, launch: Launch, session: aiohttp.ClientSession) -> None:
+        super().__init__(launch)
         self._session = session
         self.url = ""
 
@@ -166,7 +171,7 @@ async def http(launch: Launch) -> AsyncIterator[McpClient]:
         "Mcp-Protocol-Version": _PROTOCOL,
     }
     async with aiohttp.ClientSession(headers=headers) as session:
-        client = _Http(session)
+        client = _Http(launch, session)
         async with launch.process("serve", "--http", "--port=0", stderr=PIPE, SLACK_MCP_HTTP_KEY=_HTTP_KEY) as process:
             client.pid, client.url = process.pid, (await process.stderr.readline()).decode().split()[-1]
             await client.initialize()
@@ -174,13 +179,9 @@ async def http(launch: Launch) -> AsyncIterator[McpClient]:
 
 
 class _Terminal(Client):
-    def __init__(self, launch: Launch) -> None:
-        super().__init__()
-        self._launch = launch
-
     async def _call(self, tool: str, arguments: Json) -> tuple[str, bool]:
-        flags = [f"--{name.replace('_', '-')}={value}" for name, value in arguments.items()]
-        async with self._launch.process(TOOLS[tool].command, *flags, stderr=STDOUT) as process:
+        flags = [flag_for(name) + ("" if value is True else f"={value}") for name, value in arguments.items()]
+        async with self._launch.process(entries()[tool].command, *flags, stderr=STDOUT) as process:
             self.pid, output = process.pid, asyncio.create_task(process.communicate())
             # Sampled, because the figure that `wait` reports starts from this process's own size.
             while not (await asyncio.wait([output], timeout=0.01))[0]:

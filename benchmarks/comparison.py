@@ -62,7 +62,7 @@ async def day(options: Options) -> list[Figure]:
     label = "A day of one channel, 60 messages and 40 replies in 8 threads: tool calls"
     return [
         Figure(label, "", *_both(in_turn, "calls"), Target("1", most=1)),
-        Figure("… size", "tokens", *_both(in_turn, "tokens"), _HALF),
+        Figure("… size", "tokens", *_both(in_turn, "tokens"), Target("2.5 times fewer", ratio=1 / 2.5)),
         Figure("… time", "s", *_both(in_turn, "seconds"), _NO_SLOWER),
         Figure("… time, if the client sends the peer's 8 thread calls at once", "s", *_both(at_once, "seconds")),
     ]

@@ -73,7 +73,7 @@ class Ours(Contender):
 
     async def load_directory(self, client: Client, home: Path) -> None:
         await self.sign_in(client)
-        [path] = home.rglob("*.sqlite")
+        [path] = home.glob(".cache/**/*.sqlite")
         with closing(Cache(path)) as cache:
             async with asyncio.timeout(900):
                 while not (cache.load("people").finished and cache.load("channels").finished):

@@ -1,10 +1,12 @@
 """What ten times the input costs, and what a loading directory costs a call."""
 
+import json
 from collections.abc import Awaitable, Callable
 from functools import partial
 from statistics import median
 
 from benchmarks.checks import WrongAnswer, follow, require_all, require_once, require_unreads
+from benchmarks.clients import Way, stdio, terminal
 from benchmarks.contenders import Ours
 from benchmarks.report import Figure, Target
 from benchmarks.runs import Sample, medians
@@ -22,6 +24,12 @@ async def _read_everything(stage: Stage, trial: Trial) -> None:
     require_once(*answers)
 
 
+async def _export(stage: Stage, trial: Trial) -> None:
+    answer = await trial.client.call("slack_read", channel="#eng", since=DAY_WINDOW, all=True, json=True)
+    if [message["ts"] for message in json.loads(answer.text)["messages"]] != sorted(stage.facts.day):
+        raise WrongAnswer("The export does not hold each message once.", answer)
+
+
 async def _load_directory(_stage: Stage, trial: Trial) -> None:
     await _OURS.load_directory(trial.client, trial.home)
 
@@ -31,12 +39,17 @@ async def _walk_unreads(stage: Stage, trial: Trial) -> None:
 
 
 async def _tenfold(
-    label: str, scene_at: Callable[[int], Scene], job: Callable[[Stage, Trial], Awaitable[None]], *, cached: bool = True
+    label: str,
+    scene_at: Callable[[int], Scene],
+    job: Callable[[Stage, Trial], Awaitable[None]],
+    *,
+    cached: bool = True,
+    way: Way = stdio,
 ) -> list[Figure]:
     """No latency and no rate limits, since waiting would hide how our own work grows."""
 
     async def measure(stage: Stage) -> Sample:
-        async with stage.trial(_OURS, cached=cached, tiers=False, latency=0) as trial:
+        async with stage.trial(Ours(way), cached=cached, tiers=False, latency=0) as trial:
             await _OURS.sign_in(trial.client)
             began = trial.client.age()
             await job(stage, trial)
@@ -63,6 +76,7 @@ async def tenfold(seed: int) -> list[Figure]:
 
     return [
         *await _tenfold("Read 10,000 messages against 1,000, by cursors", messages, _read_everything),
+        *await _tenfold("The same with `read --all --json`, from start to exit", messages, _export, way=terminal),
         *await _tenfold("Load 200,000 people against 20,000", people, _load_directory, cached=False),
         *await _tenfold("Unreads in 3,000 conversations against 300, by cursors", conversations, _walk_unreads),
     ]

@@ -11,7 +11,7 @@ import tomlkit
 
 from agy_slack.install.clients import CLIENTS, Client, Machine
 from agy_slack.install.entry import DEFAULT_URL, Http, Launch, Stdio, entry_for
-from agy_slack.tools.prompts import PROMPTS
+from agy_slack.server.prompts import PROMPTS
 
 ROOT = Path(__file__).parents[1]
 STDIO = Stdio("/home/you/.local/bin/agy-slack", ("serve",))

@@ -12,9 +12,10 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "SECURITY.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_reference_is_current():
-    generated = runpy.run_path(str(ROOT / "docs/generate.py"))["reference"]()
-    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == generated, "Run python docs/generate.py"
+@pytest.mark.parametrize(("name", "maker"), [("reference.md", "reference"), ("schema.json", "json_schema")])
+def test_a_generated_page_is_current(name, maker):
+    generated = runpy.run_path(str(ROOT / "docs/generate.py"))[maker]()
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == generated, "Run python docs/generate.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

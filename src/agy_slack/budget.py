@@ -3,9 +3,9 @@
 import asyncio
 import contextvars
 import math
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from agy_slack.errors import Unavailable
@@ -13,20 +13,41 @@ from agy_slack.errors import Unavailable
 T = TypeVar("T")
 U = TypeVar("U")
 
-# Slack calls stop here, which leaves time to put a partial answer together inside the promised 25 s.
-CALL_SECONDS = 22.0
+_GRACE_SECONDS = 2.5  # After the last Slack call, to put a partial answer together.
+_STALL_SECONDS = 15.0
+
+
+class _CallTimer:
+    """One call's own clock, which stands still while a transfer is moving."""
+
+    def __init__(self) -> None:
+        self.stood_still = 0.0
+        self.hard_stop: asyncio.Timeout | None = None
+
+    def now(self) -> float:
+        return clock() - self.stood_still
+
+    def give_back(self, seconds: float) -> None:
+        self.stood_still += seconds
+        if self.hard_stop and not self.hard_stop.expired() and (when := self.hard_stop.when()):
+            self.hard_stop.reschedule(when + seconds)
 
 
 @dataclass(frozen=True)
 class Budget:
+    timer: _CallTimer
     deadline: float = math.inf
     wait_until: float = math.inf
     """A call that cannot start by then is given up, rather than queued."""
-    frugal: bool = False
-    """Leave a fifth of each method's allowance for what comes next."""
+    leaves_reserve: bool = False
+    """Whether to leave a fifth of each method's allowance for what comes next."""
+
+    @property
+    def patience(self) -> float:
+        return self.wait_until - self.timer.now()
 
 
-_UNLIMITED = Budget()
+_UNLIMITED = Budget(_CallTimer())
 _budget = contextvars.ContextVar("budget", default=_UNLIMITED)
 
 
@@ -39,20 +60,77 @@ def current() -> Budget:
 
 
 def remaining() -> float:
-    return current().deadline - clock()
+    return current().deadline - current().timer.now()
+
+
+def out_of_time() -> Unavailable:
+    return Unavailable("Slack did not answer in time.", "Try again shortly.")
 
 
 @contextmanager
-def within(seconds: float = math.inf, *, patience: float = math.inf, frugal: bool | None = None) -> Iterator[None]:
-    """Narrow the budget: finish in `seconds`, and wait at most `patience` for a rate limit."""
-    outer, now = current(), clock()
-    deadline = min(outer.deadline, now + seconds)
-    inner = replace(outer, deadline=deadline, wait_until=min(outer.wait_until, now + patience, deadline - 1))
-    token = _budget.set(inner if frugal is None else replace(inner, frugal=frugal))
+def _using(budget: Budget) -> Iterator[None]:
+    token = _budget.set(budget)
     try:
         yield
     finally:
         _budget.reset(token)
+
+
+@asynccontextmanager
+async def call(seconds: float) -> AsyncIterator[None]:
+    """One whole call. Its Slack calls stop after `seconds`, and whatever still runs a little later times out."""
+    timer = _CallTimer()
+    try:
+        async with asyncio.timeout(seconds + _GRACE_SECONDS) as timer.hard_stop:
+            with _using(Budget(timer)), within(seconds):
+                yield
+    finally:
+        timer.hard_stop = None
+
+
+def within(
+    seconds: float = math.inf, *, patience: float = math.inf, leave_reserve: bool | None = None
+) -> AbstractContextManager[None]:
+    """Narrow the budget: finish in `seconds`, and wait at most `patience` for a rate limit."""
+    outer = current()
+    now = outer.timer.now()
+    deadline = min(outer.deadline, now + seconds)
+    wait_until = min(outer.wait_until, now + patience, deadline - 1)
+    leaves_reserve = outer.leaves_reserve if leave_reserve is None else leave_reserve
+    return _using(Budget(outer.timer, deadline, wait_until, leaves_reserve))
+
+
+def briefly() -> AbstractContextManager[None]:
+    """For what makes an answer better but is not worth a long wait, such as a name."""
+    return within(6, patience=2)
+
+
+def if_spare() -> AbstractContextManager[None]:
+    """For what is worth a call only while there is allowance to spare."""
+    return within(6, patience=0, leave_reserve=True)
+
+
+def leaving_time_for_names(*, leave_reserve: bool | None = None) -> AbstractContextManager[None]:
+    """For fetching messages, whose authors are looked up afterwards."""
+    return within(remaining() - 2, leave_reserve=leave_reserve)
+
+
+@asynccontextmanager
+async def transfer() -> AsyncIterator[Callable[[], None]]:
+    """Gives a function to call whenever bytes move. Only a stall counts against the budget, and times out."""
+    timer, last_moved = current().timer, clock()
+    longest_stall = min(_STALL_SECONDS, remaining())
+
+    def moved() -> None:
+        nonlocal last_moved
+        timer.give_back(clock() - last_moved)
+        last_moved = clock()
+        if not stall.expired():
+            stall.reschedule(last_moved + longest_stall)
+
+    async with asyncio.timeout(longest_stall) as stall:
+        yield moved
+        moved()
 
 
 def background(work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
@@ -85,7 +163,7 @@ async def join(task: "asyncio.Future[T]") -> T:
     """Wait, within this budget, for work that others share."""
     await asyncio.wait([task], timeout=None if math.isinf(remaining()) else max(remaining(), 0) + 0.1)
     if not task.done():
-        raise Unavailable("Slack did not answer in time.", "Try again shortly.")
+        raise out_of_time()
     return task.result()
 
 
@@ -95,7 +173,9 @@ async def share(task: "asyncio.Future[T]", owner: Budget, again: Callable[[], Aw
         return await join(task)
     except Unavailable:
         mine = current()
-        if task.done() and (mine.wait_until > owner.wait_until + 1 or owner.frugal > mine.frugal):
+        is_more_patient = mine.patience > owner.patience + 1
+        may_use_more = owner.leaves_reserve and not mine.leaves_reserve
+        if task.done() and (is_more_patient or may_use_more):
             return await again()
         raise
 

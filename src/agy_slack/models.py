@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from agy_slack.errors import Problem
 from agy_slack.text import one_line
 from agy_slack.wire import Json
 
 Kind = Literal["public", "private", "dm", "group"]
+
+YOU, EXTERNAL, DEACTIVATED = " (you)", " (external)", " (deactivated)"
 
 
 def objects(value: Any) -> list[Json]:
@@ -58,11 +59,13 @@ class Person:
     deleted: bool = False
     bot: bool = False
     external: bool = False
+    is_me: bool = False
     # The rest is never cached, so it is filled in only on a person who was just fetched.
     title: str = ""
     email: str = ""
     zone: str = ""
-    status: str = ""
+    status_emoji: str = ""
+    status_text: str = ""
     status_until: int = 0
 
     @classmethod
@@ -70,6 +73,7 @@ class Person:
         profile = raw.get("profile") or {}
         bot = bool(raw.get("is_bot")) or raw["id"] in ("USLACKBOT", "USLACK")
         teams = {raw.get("team_id"), field_of(raw, "enterprise_user", "enterprise_id")} - {None, ""}
+        is_from_elsewhere = bool(teams) and not bot and teams.isdisjoint({home.team_id, home.org_id})
         return cls(
             id=raw["id"],
             handle=_name(raw.get("name")) or raw["id"],
@@ -77,13 +81,24 @@ class Person:
             display_name=_name(profile.get("display_name")),
             deleted=bool(raw.get("deleted")),
             bot=bot,
-            external=bool(raw.get("is_stranger") or (teams and not bot and not teams & {home.team_id, home.org_id})),
+            external=bool(raw.get("is_stranger")) or is_from_elsewhere,
+            is_me=raw["id"] == home.id,
             title=profile.get("title") or "",
             email=profile.get("email") or "",
             zone=raw.get("tz") or "",
-            status=f"{profile.get('status_emoji') or ''} {profile.get('status_text') or ''}".strip(),
+            status_emoji=profile.get("status_emoji") or "",
+            status_text=profile.get("status_text") or "",
             status_until=profile.get("status_expiration") or 0,
         )
+
+    @property
+    def label(self) -> str:
+        """What results print, and what every tool takes back."""
+        if self.is_me:
+            return f"@{self.handle}{YOU}"
+        if self.deleted:
+            return f"@{self.handle}{DEACTIVATED}"
+        return f"@{self.handle}{EXTERNAL if self.external else ''}"
 
 
 @dataclass(frozen=True)
@@ -154,6 +169,11 @@ class Place:
     conversation: Conversation | None
     people: tuple[Person, ...] = ()
 
+    @property
+    def has_outsiders(self) -> bool:
+        is_shared = self.conversation is not None and self.conversation.shared
+        return is_shared or any(person.external for person in self.people)
+
 
 _NOTICES = frozenset({"channel_join", "channel_leave", "group_join", "group_leave"})
 
@@ -193,6 +213,11 @@ class Message:
         return self.raw.get("subtype") in _NOTICES and not self.reply_count
 
     @property
+    def is_tombstone(self) -> bool:
+        """What stands in for a deleted parent while it has replies."""
+        return self.raw.get("subtype") == "tombstone"
+
+    @property
     def reply_count(self) -> int:
         return 0 if self.is_reply else self.raw.get("reply_count") or 0
 
@@ -200,27 +225,9 @@ class Message:
         latest = self.raw.get("latest_reply")
         return bool(self.reply_count) and (not latest or micros(latest) >= moment)
 
-    def reacted_by(self, user: str) -> bool:
-        return any(user in (reaction.get("users") or ()) for reaction in objects(self.raw.get("reactions")))
-
-
-@dataclass(frozen=True)
-class Image:
-    data: bytes
-    mime_type: str
-
-
-@dataclass(frozen=True)
-class Result:
-    text: str
-    failure: type[Problem] | None = None
-    image: Image | None = None
-    pending: bool = False
-    """A preview: the write has not happened."""
-
-    @property
-    def is_error(self) -> bool:
-        return self.failure is not None
+    def reactions_by(self, user: str) -> list[str]:
+        reactions = objects(self.raw.get("reactions"))
+        return [str(reaction.get("name")) for reaction in reactions if user in (reaction.get("users") or ())]
 
 
 @dataclass(frozen=True)
@@ -229,3 +236,14 @@ class Check:
     status: Literal["ok", "warn", "fail"]
     detail: str
     fix: str = ""
+
+
+@dataclass(frozen=True)
+class Scheduled:
+    """A message that is waiting to be sent."""
+
+    id: str
+    channel: str
+    at: int
+    text: str
+    """Slack lists only the fallback text, which for a long message is its start."""

@@ -2,7 +2,7 @@
 
 import re
 
-_LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+LINE_BREAK = re.compile("(\r\n|[\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029])")
 _ESCAPE_SEQUENCE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)")
 # Tag characters can spell hidden instructions. Their one honest use is in flags such as Scotland's.
 _FLAG_OR_HIDDEN = re.compile(
@@ -14,7 +14,7 @@ _SLACK_TOKEN = re.compile(r"(?:xoxe\.)?xox[a-z]-[\w%-]{8,}")
 
 def clean(text: str) -> str:
     """Drop terminal escapes, controls and direction overrides. Emoji and scripts stay whole."""
-    text = _ESCAPE_SEQUENCE.sub("", _LINE_BREAK.sub("\n", text))
+    text = _ESCAPE_SEQUENCE.sub("", LINE_BREAK.sub("\n", text))
     return _FLAG_OR_HIDDEN.sub(lambda match: match[1] or "", text)
 
 
@@ -34,6 +34,14 @@ def redact(text: str) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def fitting(text: str, limit: int) -> int:
+    """The length of the start of `text` that takes at most `limit` characters once its lines are indented."""
+    length = min(len(text), limit)
+    while (excess := length + 2 * text.count("\n", 0, length) - limit) > 0:
+        length -= max(1, excess // 3)
+    return length
 
 
 def split_list(text: str) -> list[str]:

@@ -1,10 +1,12 @@
 """The seam between the product and Slack: a method name and its JSON, as HTTP would carry them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 Json = dict[str, Any]
+Moved = Callable[[], None]
+"""Called whenever some of a file's bytes have gone or come."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,10 @@ class Transport(Protocol):
 
     async def call(self, method: str, params: Mapping[str, str]) -> Reply: ...
 
-    async def upload(self, url: str, data: bytes) -> int:
+    async def upload(self, url: str, data: bytes, moved: Moved) -> int:
         """Post a file's bytes and return the HTTP status."""
 
-    async def download(self, url: str, limit: int) -> Download:
+    async def download(self, url: str, limit: int, moved: Moved) -> Download:
         """Fetch a private file, stopping after `limit + 1` bytes."""
 
     async def close(self) -> None: ...

@@ -13,6 +13,8 @@ from agy_slack.config.model import Settings
 from agy_slack.session.session import Session
 from agy_slack.tools.catalog import scopes
 from tests.clients.programs import BIN, http_server
+from tests.support.rich_text import sketch
+from tests.support.world import answer
 
 pytestmark = [pytest.mark.clients, pytest.mark.anyio]
 
@@ -94,7 +96,7 @@ async def write(emulator, tmp_path):
 
         async def preview_and_confirm(tool, **arguments):
             for call in (arguments, arguments | {"confirm": True}):
-                result = await session.call(f"slack_{tool}", call)
+                result = await answer(session, tool, call)
                 assert not result.is_error, result.text
             return result.text
 
@@ -105,7 +107,7 @@ async def test_send_reply_edit_and_delete(write, emulator):
     await write("send", channel="#eng", text="**Shipped**, thanks @maya")
     (sent,) = emulator.history()
     assert sent["user"] == emulator.id_of("sam")
-    assert sent["blocks"] == [{"type": "markdown", "text": f"**Shipped**, thanks <@{emulator.id_of('maya')}>"}]
+    assert sketch(sent["blocks"]) == f"{{bold:Shipped}}, thanks {{@{emulator.id_of('maya')}}}"
 
     await write("send", channel="#eng", thread=sent["ts"], text="A reply")
     thread = emulator.call("conversations.replies", channel=emulator.id_of("eng"), ts=sent["ts"])["messages"]

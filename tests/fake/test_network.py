@@ -69,7 +69,7 @@ def test_slacks_own_client_over_http(office):
         client.chat_postMessage(channel=office.eng, blocks=[{"type": "divider"}], text="hi", unfurl_links=False)
         client.files_upload_v2(channel=office.eng, filename="my notes.txt", content="hello")
         upload, post = client.conversations_history(channel=office.eng)["messages"]
-        assert post["blocks"] == [{"type": "divider"}]
+        assert post["blocks"] == [{"type": "divider", "block_id": "b0"}]
         assert upload["files"][0]["url_private"].startswith(api_url.removesuffix("api/"))
 
         network.fail("auth.test", "429", retry_after=7)

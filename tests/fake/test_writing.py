@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 
 def test_a_post_reads_back_translated_and_with_a_bot_id(office):
     blocks = json.dumps([{"type": "markdown", "text": f"**hi** <@{office.maya}>"}])
@@ -79,3 +81,64 @@ def test_a_status_expires(office):
     assert office.call("users.profile.set", profile=json.dumps(profile))["profile"]["status_text"] == "Lunch"
     office.now += 60
     assert office.call("users.profile.get")["profile"]["status_text"] == ""
+
+
+def rich_text(*elements, kind="rich_text_section", **fields):
+    return json.dumps([{"type": "rich_text", "elements": [{"type": kind, "elements": list(elements), **fields}]}])
+
+
+WORD = {"type": "text", "text": "hi"}
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        json.dumps([{"type": "rich_text", "elements": []}]),
+        rich_text(),
+        rich_text({"type": "text", "text": ""}),
+        rich_text({"type": "link", "url": "https://a.b", "text": ""}),
+        rich_text({"type": "link", "url": "docs/a.md"}),
+        rich_text({"type": "user", "user_id": "maya"}),
+        rich_text({"type": "user", "user_id": "U1", "style": {"code": True}}),
+        rich_text({"type": "broadcast", "range": "group"}),
+        rich_text(WORD | {"colour": "red"}),
+        rich_text({"type": "user", "user_id": "U1"}, kind="rich_text_preformatted"),
+        rich_text(WORD, kind="rich_text_list", style="bullet"),
+        rich_text({"type": "rich_text_section", "elements": [WORD]}, kind="rich_text_list", style="bullet", indent=9),
+        json.dumps([{"type": "markdown", "text": "# Heading\ntext\n" * 26}]),
+    ],
+)
+def test_blocks_are_checked_strictly(office, blocks):
+    assert office.call("chat.postMessage", channel=office.eng, blocks=rich_text(WORD))["ok"]
+    assert office.call("chat.postMessage", channel=office.eng, blocks=blocks)["error"] == "invalid_blocks"
+
+
+def test_blocks_have_a_total_size(office):
+    blocks = rich_text({"type": "text", "text": "x" * 13_200})
+    assert office.call("chat.postMessage", channel=office.eng, blocks=blocks)["error"] == "msg_blocks_too_long"
+
+
+@pytest.mark.parametrize(("fits", "too_long"), [("あ" * 1333, "あ" * 1334), ("🎉" * 666, "🎉" * 667)])
+def test_an_edit_is_counted_in_bytes_with_emoji_as_names(office, fits, too_long):
+    target = {"channel": office.eng, "ts": office.slack.post(office.eng, office.sam, "x")}
+    assert office.call("chat.update", **target, text=fits)["ok"]
+    assert office.call("chat.update", **target, text=too_long)["error"] == "msg_too_long"
+
+
+def test_a_late_cancel_is_accepted_and_the_message_still_posts(office):
+    body = office.call("chat.scheduleMessage", channel=office.eng, text="later", post_at=int(office.now) + 180)
+    target = {"channel": office.eng, "scheduled_message_id": body["scheduled_message_id"]}
+    assert office.call("chat.deleteScheduledMessage", **target)["ok"]
+    office.now += 180
+    assert [message["text"] for message in office.slack.messages(office.eng)] == ["later"]
+
+
+def test_a_deleted_parent_holds_its_thread_until_the_last_reply_goes(office):
+    parent = office.say("parent")
+    first = office.say("first", thread=parent)
+    office.slack.delete(office.eng, parent)
+    second = office.call("chat.postMessage", channel=office.eng, text="second", thread_ts=parent)["message"]
+    assert second["thread_ts"] == parent
+    office.slack.delete(office.eng, first)
+    office.slack.delete(office.eng, second["ts"])
+    assert "thread_ts" not in office.call("chat.postMessage", channel=office.eng, text="x", thread_ts=parent)["message"]

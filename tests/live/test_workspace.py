@@ -13,6 +13,8 @@ from agy_slack.config.model import DEFAULT_API_URL, Credential, Settings
 from agy_slack.session.session import Session
 from agy_slack.session.wiring import choose_backend
 from agy_slack.slack.live import LiveTransport
+from tests.support.rich_text import blocks, box, section
+from tests.support.world import answer
 
 pytestmark = [pytest.mark.live, pytest.mark.anyio, pytest.mark.enable_socket]
 
@@ -34,7 +36,7 @@ class Scratch:
         return reply.body
 
     async def tool(self, name, **arguments):
-        result = await self.session.call(f"slack_{name}", {"channel": self.channel, **arguments})
+        result = await answer(self.session, name, {"channel": self.channel, **arguments})
         assert not result.is_error, result.text
         return result.text
 
@@ -48,10 +50,8 @@ class Scratch:
         return [message for message in history["messages"] if self.word in json.dumps(message)]
 
     async def found(self, query):
-        answer = await self.raw("search.messages", query=query, count="100", sort="timestamp")
-        return (
-            any(self.word in hit["text"] for hit in answer["messages"]["matches"]) if answer["ok"] else answer["error"]
-        )
+        reply = await self.raw("search.messages", query=query, count="100", sort="timestamp")
+        return any(self.word in hit["text"] for hit in reply["messages"]["matches"]) if reply["ok"] else reply["error"]
 
     async def clean_up(self):
         for message in await self.ours():
@@ -101,13 +101,31 @@ async def test_search(scratch):
     assert await scratch.found(f"{here} {after}") is True, "slack_read finds old threads with this query"
 
 
-async def test_pings_in_a_markdown_block(scratch):
-    live = {}
-    for text in ("@here", "`@here`", "`<!here>`"):
-        await scratch.post("ping", {"type": "markdown", "text": text})
-        live[text] = '"broadcast"' in json.dumps((await scratch.ours())[0].get("blocks"))
-    report("becomes a ping", live)
-    assert not live["`@here`"], "slack_send lets this through without ping_all"
+async def test_plain_text_pings_nobody(scratch):
+    await scratch.tool("send", text=f"{scratch.word} \\@here `<!here>`")
+    is_live = '"broadcast"' in json.dumps((await scratch.ours())[0].get("blocks"))
+    report("plain text in rich text becomes a ping", is_live)
+    assert not is_live, "slack_send lets this through without ping_all"
+
+
+async def test_every_element_that_we_send_reads_back(scratch):
+    text = f"{scratch.word} **a** _b_ `c` [d]({LINK}) :tada: :no_such_emoji:\n> e\n3. f\n    - g\n```nosuchlanguage\nh\n```"
+    await scratch.tool("send", text=text)
+    assert text in (await scratch.tool("read", limit=1)).replace("\n  ", "\n")
+
+
+async def test_the_size_of_rich_text(scratch):
+    sizes = {}
+    for size in (4000, 8000, 11_900):
+        reply = await scratch.raw(
+            "chat.postMessage",
+            channel=scratch.channel,
+            text=scratch.word,
+            blocks=json.dumps(blocks(section("x" * size))),
+        )
+        sizes[size] = reply.get("error", "ok")
+    report("one block of this many characters", sizes)
+    assert sizes[4000] == "ok"
 
 
 async def test_unfurls(scratch):
@@ -116,7 +134,11 @@ async def test_unfurls(scratch):
     await scratch.tool("send", text=f"{scratch.word} {LINK}?send")
     await asyncio.sleep(scratch.settle_seconds)
     unfurled = {
-        kind: any(message.get("attachments") for message in await scratch.ours() if f"?{kind}" in message["text"])
+        kind: any(
+            message.get("attachments")
+            for message in await scratch.ours()
+            if f"?{kind}" in json.dumps(message.get("blocks"))
+        )
         for kind in ("edit", "upload", "send")
     }
     report("unfurls", unfurled)
@@ -125,13 +147,13 @@ async def test_unfurls(scratch):
 
 
 async def test_editing_hand_typed_text(scratch):
-    section = {"type": "rich_text_section", "elements": [{"type": "text", "text": "typed"}]}
-    first, second = [await scratch.post("typed", {"type": "rich_text", "elements": [section]}) for _ in range(2)]
-    block = json.dumps([{"type": "markdown", "text": "**new**"}])
-    answer = await scratch.raw("chat.update", channel=scratch.channel, ts=first, text=scratch.word, blocks=block)
-    report("a Markdown block replaces rich text", answer.get("error", "yes"))
-    await scratch.tool("edit", message=second, text=f"{scratch.word} **edited** <@{scratch.me}>")
-    assert f"{scratch.word} **edited** @" in await scratch.tool("read", message=second)
+    date = {"type": "date", "timestamp": 1700000000, "format": "{date}", "fallback": "Nov 14"}
+    [typed] = blocks(box("quote", "quoted"), section(f"{scratch.word} teh ", date))
+    ts = await scratch.post("teh", typed)
+    await scratch.tool("edit", message=ts, text=f"> quoted\n{scratch.word} the Nov 14")
+    [message] = await scratch.ours()
+    report("an edit with blocks is labelled as edited", "edited" in message)
+    assert message["blocks"][0]["elements"] == json.loads(json.dumps(typed["elements"]).replace("teh", "the"))
 
 
 @pytest.mark.parametrize(("method", "most"), [("conversations.history", 12), ("conversations.info", 200)])

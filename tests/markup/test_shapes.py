@@ -3,6 +3,8 @@
 import pytest
 from inline_snapshot import snapshot
 
+from tests.support.world import listed_refs
+
 
 def raw_text(text):
     return {"type": "raw_text", "text": text}
@@ -15,10 +17,10 @@ def section(*elements, kind="rich_text_section"):
 @pytest.fixture
 def shown(world):
     def post_and_read(text="", **fields):
-        ts = world.say(text, **fields)
-        return (
-            "\n".join(world.call("read", channel="#eng").split("\n")[3:-1]).replace(f" {ts}", "").removeprefix("15:29 ")
-        )
+        world.say(text, **fields)
+        result = world.call("read", channel="#eng")
+        [ref] = listed_refs(result)
+        return "\n".join(result.split("\n")[3:-1]).replace(f" {ref}", "").removeprefix("15:29 ")
 
     return post_and_read
 

@@ -1,6 +1,5 @@
 """Whatever text our parsers get, they answer or refuse it clearly."""
 
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -9,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agy_slack.errors import BadInput
-from agy_slack.markup import outgoing
+from agy_slack.markup.blocks import from_mrkdwn
 from agy_slack.markup.body import render_body
-from agy_slack.markup.markup import from_mrkdwn
 from agy_slack.markup.names import Names
 from agy_slack.parse import cursors
 from agy_slack.parse.links import parse_link
@@ -60,17 +58,9 @@ def test_a_query_keeps_its_quotes_closed(text):
 @thorough
 @given(made_of(MARKUP))
 def test_incoming_markup_keeps_its_words(text):
-    rendered = from_mrkdwn(text, Names("U1", UTC))
+    rendered = from_mrkdwn(text, Names(UTC))
     if "<" not in text:
         assert rendered.count("word") == text.count("word")
-
-
-@thorough
-@given(made_of(MARKUP))
-def test_outgoing_markup_makes_no_token_of_its_own(text):
-    assert not re.search("<[@#!]", outgoing.to_mrkdwn(text, ()))
-    assert all(text.startswith(found.text, found.start) for found in outgoing.candidates(text))
-    assert outgoing.mass_pings(f"{text}<!here>")
 
 
 KEYS = (
@@ -89,18 +79,18 @@ shapes = st.recursive(
 @thorough
 @given(st.dictionaries(st.sampled_from(["text", "blocks", "attachments", "files", "room"]), shapes))
 def test_no_shape_is_blank(message):
-    assert render_body(message, Names("U1", UTC)).strip()
+    assert render_body(message, Names(UTC)).text.strip()
 
 
 @given(st.lists(st.integers() | st.text() | st.none()), st.data())
 def test_a_cursor_is_read_back_whole_or_refused(state, data):
-    cursor = cursors.pack("window", state)
-    assert cursors.unpack(cursor) == ("window", state)
+    cursor = cursors.pack(state)
+    assert cursors.unpack(cursor) == state
     at = data.draw(st.integers(0, len(cursor) - 1))
     with suppress(BadInput):
-        assert cursors.unpack(cursor[:at] + data.draw(st.text(max_size=2)) + cursor[at + 1 :]) == ("window", state)
+        assert cursors.unpack(cursor[:at] + data.draw(st.text(max_size=2)) + cursor[at + 1 :]) == state
 
 
 def test_a_cursor_cannot_inflate_without_bound():
     with pytest.raises(BadInput):
-        cursors.unpack(cursors.pack("window", ["a" * 5_000_000]))
+        cursors.unpack(cursors.pack(["a" * 5_000_000]))

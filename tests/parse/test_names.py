@@ -58,7 +58,7 @@ def test_order_does_not_matter_and_the_cache_agrees(person, field, rng):
     expected = matching(name, PEOPLE)
     assert matching(name, random.Random(rng.random()).sample(PEOPLE, len(PEOPLE))) == expected
     assert handles(name) == [found.handle for found in expected]
-    assert not any(found.deleted for found in expected)
+    assert all(found.handle == name for found in expected if found.deleted)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,8 @@ def test_order_does_not_matter_and_the_cache_agrees(person, field, rng):
         ("annab", []),
         ("ann (Ann Lee)", ["ann"]),
         ("ann (design)", []),
-        ("jose", ["jgarcia"]),
+        ("jose", ["jose"]),
+        ("josé", ["jgarcia"]),
         ("JOSE\u0301  GARCI\u0301A", ["jgarcia"]),
         ("soren", ["slund"]),
         ("李伟", ["lwei"]),

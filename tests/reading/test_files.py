@@ -15,14 +15,14 @@ def share(world):
 def test_an_image_is_an_image_block(world, share):
     share("a.png", b"\x89PNG" + bytes(180_000), "image/png")
     result = world.result("read", file="F1")
-    assert (len(result.image.data), result.image.mime_type) == (180_004, "image/png")
+    assert (len(result.record.image.data), result.record.image.mime_type) == (180_004, "image/png")
     assert len(result.text) < 400
 
 
 def test_an_oversized_image_comes_as_a_thumbnail(world, share):
     share("a.png", b"\x89PNG" + bytes(6_000_000), "image/png")
     result = world.result("read", channel="https://northstar.slack.com/files/U2/F1/a.png")
-    assert len(result.image.data) < 200_000
+    assert len(result.record.image.data) < 200_000
     assert "thumbnail" in result.text
 
 

@@ -110,7 +110,7 @@ def test_doctor_names_each_failure_with_its_fix(world):
     world.set(deny_channels="#hrr")
     assert world.error("doctor") == snapshot("""\
 - ok token: user token for @sam in Northstar (from the test)
-- fail scopes: Missing: search:read (slack_unreads, slack_read, slack_search); pins:write (slack_pins). Fix: Add them under OAuth & Permissions at https://api.slack.com/apps, reinstall the app, and run `agy-slack login`.
+- fail scopes: Missing: search:read (slack_read, slack_search, slack_unreads); pins:write (slack_pins). Fix: Add them under OAuth & Permissions at https://api.slack.com/apps, reinstall the app, and run `agy-slack login`.
 - fail search: The token lacks the search:read scope, which search needs. Fix: Add it under OAuth & Permissions at https://api.slack.com/apps, reinstall the app, and run `agy-slack login`.
 - fail rules: The deny entry "#hrr" (SLACK_MCP_DENY_CHANNELS) matches nothing: No channel that you can see is called "hrr". Fix: Correct or remove it.
 - ok zone: Wed Mar 10 15:30 (Europe/Berlin)

@@ -55,13 +55,6 @@ Nobody active is called "mayaa". Similar names:
 """)
 
 
-def test_a_deleted_person_is_reached_by_id_only(world):
-    gone = world.slack.add_user("tom", "Tom Becker", deleted=True, id="U9")
-    ts = world.say(where=world.slack.add_dm(world.me, gone))
-    assert "Nobody active" in world.error("read", channel="@tom")
-    assert listed_ts(world.call("read", channel="U9")) == [ts]
-
-
 def test_a_missing_scope_disables_only_what_needs_it(world):
     ts = world.say()
     world.sign_in(without=["im:read", "search:read"])

@@ -4,7 +4,12 @@ import pytest
 from inline_snapshot import snapshot
 
 from agy_slack.config.paths import profile_path
-from agy_slack.tools.resources import RESOURCES
+from agy_slack.errors import BadInput, Refused
+from agy_slack.models import Conversation, Place
+from agy_slack.parse import cursors
+from agy_slack.parse.times import Window
+from agy_slack.server.resources import RESOURCES
+from tests.support.world import cursor_in, listed_ts
 
 
 @pytest.fixture(
@@ -130,3 +135,112 @@ def test_a_forward_of_denied_or_unknown_source_is_hidden(world, source):
     world.say("fyi", attachments=[{"is_share": True, "text": "secret", **source}])
     world.set(deny_channels="#hr")
     assert "secret" not in world.call("read", channel="#eng")
+
+
+@pytest.mark.parametrize("given_in", ["file", "variable"])
+@pytest.mark.parametrize("entry", ["#hr", "#board", "@maya"])
+def test_a_rename_between_runs_lifts_no_rule(world, tmp_path, given_in, entry):
+    board = world.slack.add_channel("board", [world.maya])
+    where = {"#hr": world.hr, "#board": board, "@maya": world.dm}[entry]
+    world.say("secret", where=where)
+    if given_in == "file":
+        profile_path(None).parent.mkdir(parents=True)
+        profile_path(None).write_text(f'deny = ["{entry}"]\n')
+    else:
+        world.set(deny_channels=entry)
+    world.call("read", channel="#eng")
+    world.run(world.session.close())
+
+    world.slack.rename(world.hr, "people")
+    world.slack.rename(board, "directors")
+    world.slack.rename_user(world.maya, "mchen")
+    world.slack.users[world.maya].real_name = "M Chen"
+    world.restart()
+    assert "deny list" in world.error("read", channel=where)
+    assert "secret" not in world.call("search", query="secret") + world.call("unreads")
+    assert "Warning" not in world.call("whoami")
+
+
+def test_a_running_server_hears_what_another_process_learned(world):
+    world.set(deny_channels="#later")
+    server = world.session
+    world.call("whoami")
+    later = world.slack.add_channel("later", [world.me])
+    world.restart()
+    world.call("whoami")
+    world.slack.rename(later, "renamed")
+    world.session = server
+    assert "deny list" in world.error("read", channel=later)
+
+
+@pytest.mark.parametrize("claimed_id", [{}, {"channel_id": "C9"}])
+def test_message_content_teaches_a_rule_nothing(world, claimed_id):
+    world.slack.add_file("private.txt", b"secret", "text/plain", user=world.me, id="F1")
+    world.say("fyi", attachments=[{"is_share": True, "channel_name": "eng", "text": "quoted", **claimed_id}])
+    world.set(allow_channels="#eng")
+    assert ("quoted" in world.call("read", channel="#eng")) == (not claimed_id)
+    assert "rules hide" in world.error("read", file="F1")
+
+
+def test_a_forward_is_hidden_by_the_name_of_a_channel_that_the_user_cannot_see(world):
+    world.say("fyi", attachments=[{"is_share": True, "channel_id": "C9", "channel_name": "board", "text": "secret"}])
+    world.set(deny_channels="#board")
+    assert "secret" not in world.call("read", channel="#eng")
+
+
+@pytest.mark.parametrize("content", [{"plain_text": "secret"}, {"transcription": {"preview": {"content": "secret"}}}])
+def test_what_a_message_carries_of_a_file_gets_the_files_verdict(world, content):
+    files = [
+        world.slack.add_file("mail", b"secret", "text/plain", user=world.maya, id=f"F{n}", **content) for n in (1, 2)
+    ]
+    world.say("needle", files=files[:1])
+    world.say(where=world.hr, files=files[:1])
+    world.say(where=world.ops, files=files[1:])
+    world.set(deny_channels="#hr")
+    assert "rules hide" in world.error("read", file="F1")
+    assert "secret" not in world.call("read", channel="#eng") + world.call("search", query="needle")
+    assert "secret" in world.call("read", channel="#ops")
+
+
+@pytest.mark.parametrize("sort", ["newest", "relevance"])
+def test_a_search_cursor_shows_nothing_of_hidden_hits(world, sort):
+    allowed = [world.say("needle", ago=900 - n) for n in range(4)]
+    for ago in (*range(100, 196), *range(1000, 1150)):
+        world.say("needle", where=world.hr, ago=ago)
+    world.set(deny_channels="#hr")
+    pages = world.pages("search", query="needle", sort=sort, limit=2)
+    assert [len(listed_ts(page)) for page in pages] == [2, 2]
+    assert sorted(ts for page in pages for ts in listed_ts(page)) == allowed
+    with pytest.raises(BadInput):
+        cursors.unpack(cursor_in(pages[0]))
+
+
+def test_a_rule_takes_a_name_with_an_accent_only_where_there_is_no_exact_one(world):
+    world.slack.add_channel("café", [world.me])
+    world.slack.add_channel("cafe", [world.me])
+    world.slack.add_channel("résumé", [world.me])
+    world.set(allow_channels="#cafe,#resume")
+    assert "allow list" in world.error("read", channel="#café")
+    assert "#résumé" in world.call("read", channel="#résumé")
+
+
+def test_a_service_holds_a_place_that_a_tool_made_up_against_the_rules(world):
+    world.set(deny_channels="#hr")
+    place = Place("#eng", Conversation("C3", "eng", "public"))
+
+    async def attempt(use):
+        async with world.session._connections.use(world.session.settings()) as connection:
+            await use(connection.workspace)
+
+    for use in (
+        lambda workspace: workspace.messages.newest(place, 5),
+        lambda workspace: workspace.messages.find(place, 1),
+        lambda workspace: workspace.messages.pinned(place),
+        lambda workspace: workspace.messages.scheduled(place),
+        lambda workspace: workspace.conversations.members(place),
+        lambda workspace: workspace.windows.first_page(
+            place, Window(), with_replies=True, limit=1, links=False, limits=None
+        ),
+    ):
+        with pytest.raises(Refused):
+            world.run(attempt(use))

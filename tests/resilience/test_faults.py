@@ -17,7 +17,7 @@ READS = {
     "pins": ({"channel": "#eng"}, "parent"),
     "doctor": ({}, "search: works"),
 }
-ADMISSIONS = ("Incomplete", "not everything", "Stopped early", "did not load", "still loading", "Not listed", "- warn")
+ADMISSIONS = ("Incomplete", "not everything", "did not load", "still loading", "Not listed", "- warn")
 
 
 def furnished(world):
@@ -113,7 +113,7 @@ def test_a_revoked_token_says_to_log_in_and_a_new_one_is_picked_up(world):
 
 def test_calls_are_paced_by_tier_and_identical_ones_are_shared(world):
     world.call("whoami")
-    world.together(*(world.session.call("slack_search", {"query": "same"}) for _ in range(30)))
+    world.together(*(world.start("search", query="same") for _ in range(30)))
     assert world.counted()["search.messages"] == 1
     for number in range(60):
         world.call("search", query=f"word{number}")
@@ -131,7 +131,5 @@ def test_a_hurried_call_does_not_fail_a_patient_one_that_shares_its_fetch(world)
     world.call("users")
     world.network.latency = 4.5
     world.wait(100)
-    _, result = world.together(
-        world.session.complete("channel", ""), world.session.call("slack_read", {"channel": "#eng"})
-    )
+    _, result = world.together(world.session.complete("channel", ""), world.start("read", channel="#eng"))
     assert not result.is_error

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.loopback import COMMAND
+from tests.support.world import listed_ts
 
 
 def test_memory_is_flat_over_ten_thousand_calls(world):
@@ -44,7 +45,8 @@ HOSTILE = {
 
 @pytest.mark.parametrize("text", HOSTILE.values(), ids=list(HOSTILE))
 def test_the_worst_message_that_slack_allows_is_read(world, text):
-    assert world.say(text) in world.call("read", channel="#eng")
+    posted = world.say(text)
+    assert listed_ts(world.call("read", channel="#eng")) == [posted]
 
 
 @pytest.mark.parametrize("unit", ["[", "![a](", "> ", "*_", "`a ``", "a.", "@a.", "<@", "#1 ", "eyJ", "://a:"])

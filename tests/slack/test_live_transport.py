@@ -14,7 +14,7 @@ from agy_slack.errors import Refused
 from agy_slack.session.session import Session
 from agy_slack.slack import live
 from agy_slack.wire import ConnectionLost
-from tests.support.world import DAY, cursor_in, listed_ts
+from tests.support.world import DAY, answer, cursor_in, listed_ts
 
 pytestmark = pytest.mark.anyio
 
@@ -33,9 +33,9 @@ async def test_a_window_of_several_pages_with_a_reply_under_an_old_parent(networ
         slack.post(channel, "U0MAYA", "filler", at=now - 9 * DAY + number)
     expected = [slack.post(channel, "U0MAYA", f"message {n}", at=now - 3000 + n) for n in range(1100)]
     expected.append(slack.post(channel, "U0MAYA", "late reply", at=now - 5, thread=parent))
-    pages = [(await session.call("slack_read", {"channel": "#busy", "since": "2h"})).text]
+    pages = [(await answer(session, "read", {"channel": "#busy", "since": "2h"})).text]
     while cursor := cursor_in(pages[-1]):
-        pages.append((await session.call("slack_read", {"cursor": cursor})).text)
+        pages.append((await answer(session, "read", {"cursor": cursor})).text)
     assert sorted(ts for page in pages for ts in listed_ts(page)) == expected
 
 
@@ -44,15 +44,15 @@ async def test_a_write_is_sent_once_and_a_read_is_retried(network, session, monk
     monkeypatch.setenv("SLACK_MCP_MODE", "write")
     network.fail("conversations.info", kind)
     network.fail("chat.postMessage", kind, applied=True)
-    result = await session.call("slack_send", {"channel": "#eng", "text": "once"})
+    result = await answer(session, "send", {"channel": "#eng", "text": "once"})
     assert result.text.startswith("Outcome unknown")
     assert [call.method for call in network.slack.calls].count("chat.postMessage") == 1
 
 
 async def test_a_file_goes_up_and_comes_back(network, session, monkeypatch):
     monkeypatch.setenv("SLACK_MCP_MODE", "write")
-    receipt = await session.call("slack_upload", {"channel": "#eng", "filename": "a.txt", "content": "李伟 & co"})
-    assert "李伟 & co" in (await session.call("slack_read", {"file": receipt.text.split()[-1]})).text
+    receipt = await answer(session, "upload", {"channel": "#eng", "filename": "a.txt", "content": "李伟 & co"})
+    assert "李伟 & co" in (await answer(session, "read", {"file": receipt.text.split()[-1]})).text
 
 
 @asynccontextmanager
@@ -99,9 +99,9 @@ async def test_nothing_follows_a_redirect_elsewhere():
             await transport.call("chat.postMessage", {"text": "private"})
         for start in (url, elsewhere):
             with pytest.raises(Refused):
-                await transport.download(f"{start}file", 100)
+                await transport.download(f"{start}file", 100, lambda: None)
         with pytest.raises(Refused):
-            await transport.upload(elsewhere, b"private")
+            await transport.upload(elsewhere, b"private", lambda: None)
     assert leaked == []
 
 
@@ -110,7 +110,7 @@ async def test_a_download_keeps_its_token_within_slack_and_stops_at_the_limit():
         return redirect("/real") if request.path == "/file" else web.Response(body=bytes(1_000_000))
 
     async with server(respond) as (url, requests), transport_to(url) as transport:
-        assert len((await transport.download(f"{url}file", 1000)).data) == 1001
+        assert len((await transport.download(f"{url}file", 1000, lambda: None)).data) == 1001
     assert [request[:2] for request in requests] == [("/file", "Bearer xoxp-test"), ("/real", "Bearer xoxp-test")]
 
 
@@ -145,7 +145,7 @@ async def test_a_body_that_is_not_an_api_result_is_a_clear_error(monkeypatch, bo
         monkeypatch.setenv("SLACK_USER_TOKEN", "xoxp-test")
         monkeypatch.setenv("SLACK_MCP_API_URL", url)
         async with Session(load_settings) as session:
-            assert "no usable answer" in (await session.call("slack_whoami", {})).text
+            assert "no usable answer" in (await answer(session, "whoami", {})).text
 
 
 async def test_a_proxy_is_asked_for_a_tunnel_and_sees_no_token(monkeypatch):
@@ -161,7 +161,7 @@ async def test_a_proxy_is_asked_for_a_tunnel_and_sees_no_token(monkeypatch):
         monkeypatch.setenv("SLACK_USER_TOKEN", "xoxp-test")
         monkeypatch.setenv("SLACK_MCP_API_URL", "https://slack.invalid/api/")
         async with Session(load_settings) as session:
-            text = (await session.call("slack_whoami", {})).text
+            text = (await answer(session, "whoami", {})).text
     assert heard[0].startswith("CONNECT slack.invalid:443 ")
     assert "xoxp" not in "".join(heard)
     assert "unreachable" in text

@@ -17,6 +17,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def __init__(self):
         self._skipper = _Selector()
         super().__init__(self._skipper)
+        self._clock_resolution = 1e-7  # After some months, a float can no longer count nanoseconds.
 
     def time(self):
         return self._skipper.elapsed

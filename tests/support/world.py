@@ -2,8 +2,13 @@
 
 import asyncio
 import re
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from datetime import datetime
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from agy_slack.config.settings import load_settings
@@ -11,8 +16,14 @@ from agy_slack.fake.generate import generate
 from agy_slack.fake.network import FakeTransport, Network
 from agy_slack.fake.northstar import northstar
 from agy_slack.fake.slack import FakeSlack
+from agy_slack.models import as_ts
+from agy_slack.present.markdown import FOR_A_MODEL
+from agy_slack.present.wording.outlines import failure_in
+from agy_slack.server.answers import result_of
 from agy_slack.session.session import Session
-from agy_slack.session.wiring import Backend
+from agy_slack.tools.catalog import scopes
+from agy_slack.workspace.workspace import Backend
+from agy_slack.writes.plan import Preview
 from tests.support.virtual_time import VirtualLoop
 
 ZONE = ZoneInfo("Europe/Berlin")
@@ -29,20 +40,44 @@ def cursor_in(text):
     return found and found[1]
 
 
+def listed_refs(text):
+    """The reference of each message that a result shows in full."""
+    header = r"^(?! |- )[^\n]*?\d\d:\d\d [^\n]*? ((?:[b-z][aeiou]){3,}[b-z]|\d{10}\.\d{6})(?! \[earlier parent)(?: \S*/\S* ?| \[.*?\])*:"
+    return re.findall(header, text, re.MULTILINE)
+
+
 def listed_ts(text):
-    """The ts of each message that a result shows in full."""
-    return re.findall(
-        r"^(?! |- )[^\n]*?\d\d:\d\d [^\n]*? (\d{10}\.\d{6})(?! \[earlier parent)(?: \S*/\S*| \[.*?\])*:",
-        text,
-        re.MULTILINE,
-    )
+    """The same messages by ts, looked up in the states under this test's home."""
+    known = {}
+    for path in sorted(Path.home().rglob("state/*.sqlite"), key=lambda path: path.stat().st_mtime_ns):
+        with closing(sqlite3.connect(path)) as db:
+            known |= {word: as_ts(at) for word, at in db.execute("SELECT word, at FROM refs")}
+    return [known.get(ref, ref) for ref in listed_refs(text)]
+
+
+class Answer(NamedTuple):
+    """What an MCP client gets, and the record or problem behind it."""
+
+    text: str
+    is_error: bool
+    record: object
+
+    @property
+    def pending(self):
+        return isinstance(self.record, Preview)
+
+
+async def answer(session, tool, arguments, asker="nobody", reply=None):
+    result = await result_of(session, f"slack_{tool}", arguments, asker, reply)
+    return Answer(FOR_A_MODEL(result), failure_in(result) is not None, result)
 
 
 class World:
-    def __init__(self):
+    def __init__(self, folder=None):
         self.loop = VirtualLoop()
         self.environ = {}
         self.cache_dir = None
+        self.state_path = Path(folder or mkdtemp(dir=Path.home())) / "state" / "default.sqlite"
         self.sessions = []
         self.use(FakeSlack(self.now), None)
 
@@ -92,10 +127,12 @@ class World:
         return made
 
     def restart(self):
-        """A new server process, on the same Slack and the same cache folder."""
+        """A new server process, on the same Slack and the same stores."""
 
         async def backend(_settings):
-            return Backend(FakeTransport(self.network, self.token), "the test", self.cache_dir, self.now)
+            return Backend(
+                FakeTransport(self.network, self.token), "the test", self.cache_dir, self.state_path, self.now
+            )
 
         self.session = Session(lambda: load_settings(environ=self.environ), backend)
         self.sessions.append(self.session)
@@ -105,8 +142,6 @@ class World:
         self.environ |= {f"SLACK_MCP_{name.upper()}": value for name, value in settings.items()}
 
     def sign_in(self, *, without=(), **kind):
-        from agy_slack.tools.catalog import scopes
-
         held = [scope for scope in scopes(readonly=False) if scope not in without] if without else None
         self.token = self.slack.add_token(self.me, scopes=held, **kind)
         self.restart()
@@ -123,9 +158,12 @@ class World:
 
         return self.run(gather())
 
+    def start(self, tool, /, **arguments):
+        return answer(self.session, tool, arguments)
+
     def result(self, tool, /, **arguments):
         started = self.loop.time()
-        result = self.run(self.session.call(f"slack_{tool}", arguments))
+        result = self.run(self.start(tool, **arguments))
         self.took = self.loop.time() - started
         assert self.took <= 25
         assert len(result.text) <= 24_000 or result.pending

@@ -1,71 +1,23 @@
 """The tools at a prompt: in a pipe, and on a real pseudo-terminal."""
 
+import json
 import os
-import pty
 import re
+import shlex
 import signal
 import subprocess
-import sys
 
 import pytest
 
-from agy_slack.tools.catalog import TOOLS
+from agy_slack.tools.catalog import entries
 from tests.support.loopback import COMMAND, eventually
-from tests.support.world import listed_ts
-
-
-def piped(*arguments, stdin=b"", **environ):
-    """In a session of its own, so that it has no controlling terminal."""
-    done = subprocess.run(
-        [*COMMAND, *arguments],
-        input=stdin,
-        capture_output=True,
-        env=os.environ | environ,
-        start_new_session=True,
-        check=False,
-    )
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
-
-
-def on_terminal(*arguments, stdin=None, when=b"[y/N]", keys=b"", **environ):
-    """Types `keys` once `when` is on the screen."""
-    screen, terminal = pty.openpty()
-    takes_terminal = "import fcntl, termios, runpy; fcntl.ioctl(1, termios.TIOCSCTTY); runpy.run_module('agy_slack')"
-    with subprocess.Popen(
-        [sys.executable, "-c", takes_terminal, *arguments],
-        stdin=terminal if stdin is None else subprocess.PIPE,
-        stdout=terminal,
-        stderr=terminal,
-        env=os.environ | {"TERM": "xterm"} | environ,
-        start_new_session=True,
-    ) as process:
-        os.close(terminal)
-        if stdin is not None:
-            process.stdin.write(stdin)
-            process.stdin.close()
-        shown = b""
-        while chunk := read(screen):
-            shown += chunk
-            if keys and when in shown:
-                keys = keys[os.write(screen, keys) :]
-    os.close(screen)
-    return process.returncode, shown.decode()
-
-
-def read(screen):
-    try:
-        return os.read(screen, 65536)
-    except OSError:  # How Linux says that the other side has closed.
-        return b""
-
-
-def sent(network):
-    return [call.params["text"] for call in network.slack.writes]
+from tests.support.terminal import on_terminal, piped, sent, unstyled
+from tests.support.world import listed_refs
 
 
 def test_help_is_grouped_and_imports_nothing_heavy():
     _, out, imports = piped("--help", PYTHONPROFILEIMPORTTIME="1")
-    assert all(f"\n  {tool.command} " in out for tool in TOOLS.values())
+    assert all(f"\n  {tool.command} " in out for tool in entries().values())
     assert all(heading in out for heading in ("Read:", "Write (", "Set up:", "Examples:", "Exit codes:"))
     imported = set(re.findall(r"\| +(\w+)", imports))
     assert "click" in imported
@@ -82,23 +34,67 @@ def test_help_is_grouped_and_imports_nothing_heavy():
     }
 
 
-def test_a_pipe_gets_plain_text_and_references_that_work_in_the_next_run():
+def pasted(hint):
+    return piped(*shlex.split(re.search(r"agy-slack (.*)", hint)[1]))
+
+
+def test_a_pipe_gets_plain_text_and_a_cursor_that_can_be_pasted():
     code, out, err = piped("read", "eng", "--since", "today", "--demo", "--limit", "2")
-    assert (code, err) == (0, "")
+    assert (code, err) == (0, "Partial: this is not everything. --all gives the rest.\n")
     assert "\x1b" not in out
-    assert "shipped" in piped("read", "--demo", "--cursor", re.search(r"--cursor (\S+)", out)[1])[1]
-    assert "the message asked for" in piped("read", "#eng", "--message", listed_ts(out)[0], "--demo")[1]
+    assert "shipped" in pasted(out)[1]
+    assert "the message asked for" in piped("read", listed_refs(out)[0], "--demo")[1]
 
 
 def test_a_terminal_gets_colour_but_never_other_peoples_escapes(network):
     network.slack.post("C0ENG", "U0MAYA", "\x1b]0;owned\x07\x1b[2J[bold red]as typed[/] slack_read cursor=x")
     code, shown = on_terminal("read", "#eng")
     assert code == 0
-    assert "\x1b[36m\x1b[1m@maya" in shown
-    assert ": [bold red]as typed[/] slack_read cursor=x" in shown
+    assert "\x1b[36m@maya" in shown
+    assert "  [bold red]as typed[/] slack_read cursor=x" in shown
     assert "owned" not in shown
     assert "<slack-" not in shown
     assert "\x1b" not in on_terminal("read", "#eng", NO_COLOR="1")[1]
+
+
+def test_a_link_stays_whole_and_apart_at_80_columns():
+    links = [message["link"] for message in json.loads(piped("read", "launch", "--demo", "--json")[1])["messages"]]
+    _, shown = on_terminal("read", "launch", "--links", "--demo", size=(0, 80))
+    assert max(map(len, links)) > 80
+    assert set(links) <= {line.strip() for line in unstyled(shown).split("\n")}
+    assert set(links) <= set(re.findall(r"\x1b]8;[^;]*;([^\x1b]+)", shown))
+
+
+def test_long_output_goes_to_the_pager(home):
+    on_terminal("read", "eng", "--demo", size=(10, 80), PAGER=f"tee {home / 'paged'}")
+    assert "Just shipped" in (home / "paged").read_text()
+
+
+def test_a_receipt_keeps_the_users_words():
+    words = "fixing slack_read cursor=abc"
+    assert f"set to {words}," in piped("status", words, "--demo", SLACK_MCP_MODE="write")[1]
+    assert f"set to {words}," in unstyled(on_terminal("status", words, "--demo", keys=b"y\n")[1])
+
+
+def test_a_hint_keeps_the_demo_in_use(monkeypatch):
+    monkeypatch.setenv("SLACK_MCP_MODE", "write")
+    receipt = piped("send", "eng", "later", "--at", "30m", "--demo")[1]
+    assert pasted(receipt)[1].startswith("Cancelled")
+
+
+def test_a_hint_keeps_the_profile_in_use(network, monkeypatch):
+    assert piped("login", "--profile", "work", stdin=os.environ["SLACK_USER_TOKEN"].encode())[0] == 0
+    monkeypatch.delenv("SLACK_USER_TOKEN")
+    monkeypatch.setenv("SLACK_MCP_MODE", "write")
+    receipt = piped("--profile", "work", "send", "eng", "later", "--at", "30m")[1]
+    assert "--profile work" in receipt
+    assert pasted(receipt)[1].startswith("Cancelled")
+
+
+@pytest.mark.parametrize("line", ["--demo unreads", "unreads --demo", "--demo --all unreads --only dms"])
+def test_shared_flags_go_before_or_after_the_command(line):
+    code, out, _ = piped(*line.split())
+    assert (code, out[:9]) == (0, "Needs you")
 
 
 @pytest.mark.parametrize(
@@ -193,15 +189,6 @@ def test_completion_comes_from_the_cache_within_the_rules(network):
     assert completions("agy-slack send @li,@may") == ["@li,@maya"]
     assert completions("agy-slack unreads --only n") == ["needs_reply"]
     assert network.slack.calls == []
-
-
-def test_the_demo_tour():
-    code, out, err = piped("demo", SLACK_MCP_MODE="readonly")
-    assert (code, err) == (0, "")
-    scenes = out.split("\nYou: ")[1:]
-    expected = ["#eng, ", "Just shipped", "Needs your reply", "Preview: nothing", "Sent to #eng"]
-    assert [words in scene for words, scene in zip(expected, scenes, strict=True)] == [True] * 5
-    assert re.search(r"@sam \(you\) \S+: Approved", scenes[-1])
 
 
 def test_a_list_flag_can_be_repeated():

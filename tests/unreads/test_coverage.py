@@ -73,7 +73,7 @@ def test_under_the_cap_search_stands_in_for_history(blank):
     assert urgent <= set(listed_ts(text))
     assert shown_as_unread([text]) <= unread
     assert "from search" in text
-    assert "Stopped early: Slack's rate limit" in text
+    assert "Incomplete: Slack's rate limit" in text
     assert cursor_in(text)
 
 
@@ -165,7 +165,7 @@ def test_a_cursor_that_can_make_no_progress_is_an_error_and_works_later(world):
     world.network.fail("search.messages", "500", times=None)
     cursor = cursor_in(world.call("unreads"))
     assert "Try again" in world.error("unreads", cursor=cursor)
-    assert "only=dms" in world.error("unreads", cursor=cursor, only="dms")
+    assert 'only "dms"' in world.error("unreads", cursor=cursor, only="dms")
     world.network.heal()
     world.wait(60)
     assert listed_ts(world.call("unreads", cursor=cursor)) == [reply]

@@ -5,8 +5,10 @@ import asyncio
 import pytest
 from inline_snapshot import snapshot
 
+from agy_slack.session.session import Reply
 from agy_slack.slack.methods import WRITES as WRITING_METHODS
-from agy_slack.tools.catalog import TOOLS
+from agy_slack.tools.catalog import all_tools
+from tests.support.world import answer, listed_ts
 from tests.support.writes import WRITES, prepare
 
 HELLO = {"channel": "#eng", "text": "hello"}
@@ -14,7 +16,7 @@ every_write = pytest.mark.parametrize("case", WRITES)
 
 
 def test_every_writing_tool_is_covered():
-    assert {f"slack_{tool}" for tool, _, _ in WRITES.values()} == {t.name for t in TOOLS.values() if not t.read_only}
+    assert {f"slack_{tool}" for tool, _, _ in WRITES.values()} == {t.name for t in all_tools() if not t.is_read_only}
 
 
 @every_write
@@ -51,7 +53,8 @@ def test_write_mode_writes_at_once(world, case):
 def test_rules_bound_every_write(world, case, rule):
     tool, arguments, _ = prepare(world, case)
     world.set(mode="write", **rule)
-    assert "is refused" in world.error(tool, **arguments)
+    is_hidden = case == "cancel" and "write_channels" not in rule
+    assert ("No scheduled message" if is_hidden else "is refused") in world.error(tool, **arguments)
     assert world.written == []
 
 
@@ -65,10 +68,10 @@ def test_the_write_list_leaves_reads_alone_and_covers_each_person(world):
 
 
 @pytest.mark.parametrize("method", WRITING_METHODS)
-def test_what_a_tool_is_handed_cannot_write(world, method):
+def test_even_the_api_behind_what_a_tool_is_handed_cannot_write(world, method):
     async def attempt():
-        async with world.session._connection() as connection:
-            await connection.workspace.api.call(method)
+        async with world.session._connections.use(world.session.settings()) as connection:
+            await connection.workspace._sources.api.call(method)
 
     with pytest.raises(KeyError):
         world.run(attempt())
@@ -106,7 +109,7 @@ def test_a_fresh_preview_or_write_mode_is_a_new_message(world):
 
 def test_concurrent_confirmations_send_once(world):
     world.call("send", **HELLO)
-    results = world.together(*(world.session.call("slack_send", HELLO | {"confirm": True}) for _ in range(8)))
+    results = world.together(*(world.start("send", **HELLO | {"confirm": True}) for _ in range(8)))
     assert sorted(result.text.split()[0] for result in results) == ["Already"] * 7 + ["Sent"]
     assert world.written == ["chat.postMessage"]
 
@@ -124,6 +127,8 @@ def test_the_stored_action_is_performed(world):
     [
         lambda w: (w.slack.rename(w.eng, "all-company"), w.slack.add_channel("eng", [w.me])),
         lambda w: w.slack.archive(w.eng),
+        lambda w: setattr(w.slack.conversations[w.eng], "shared", True),
+        lambda w: setattr(w.slack.conversations[w.eng], "kind", "private_channel"),
         lambda w: w.slack.delete(w.eng, w.parent),
         lambda w: w.set(deny_channels="#eng"),
         lambda w: w.set(mode="readonly"),
@@ -134,6 +139,29 @@ def test_the_target_and_rules_are_checked_again(world, event):
     world.call("send", **HELLO, thread=world.parent)
     event(world)
     world.error("send", **HELLO, thread=world.parent, confirm=True)
+    assert world.written == []
+
+
+@pytest.mark.parametrize("event", [{"handle": "mchen"}, {"deleted": True}, {"external": True}])
+def test_a_recipient_is_checked_again(world, event):
+    world.call("send", channel="@maya", text="hi")
+    for name, value in event.items():
+        setattr(world.slack.users[world.maya], name, value)
+    world.error("send", channel="@maya", text="hi", confirm=True)
+    assert world.written == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [("send", {"channel": "@maya", "text": "hi"}), ("create_channel", {"name": "new", "invite": "@maya"})],
+)
+def test_a_rule_that_has_come_to_match_since_the_preview_stops_the_write(world, tool, arguments):
+    world.set(deny_channels="@Boss")
+    world.call(tool, **arguments)
+    world.slack.users[world.maya].display_name = "Boss"
+    world.wait(400)
+    world.call("users", query="boss")
+    assert "deny list" in world.error(tool, **arguments, confirm=True)
     assert world.written == []
 
 
@@ -167,7 +195,7 @@ def test_an_unknown_outcome_is_reported_and_needs_a_fresh_preview(world, mode, k
     text = world.error("send", **HELLO, confirm=True)
     [posted] = world.slack.messages(world.eng)
     assert text.startswith("Outcome unknown")
-    assert posted["ts"] in text
+    assert listed_ts(text) == [posted["ts"]]
     assert "may have gone through" in world.call("send", channel="eng", text="hello")
     assert "may have gone through" in world.call("send", **HELLO, confirm=True)
     assert world.written == ["chat.postMessage"]
@@ -195,7 +223,7 @@ def test_a_write_that_never_left_is_a_plain_failure(world):
 @pytest.mark.parametrize(("after", "written"), [(0.04, []), (0.12, ["chat.postMessage"])])
 def test_a_cancelled_call_stops_before_the_write_or_lets_it_finish(world, after, written):
     world.call("send", **HELLO)
-    task = world.loop.create_task(world.session.call("slack_send", HELLO | {"confirm": True}))
+    task = world.loop.create_task(world.start("send", **HELLO | {"confirm": True}))
     world.wait(after)
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
@@ -207,7 +235,7 @@ def test_a_cancelled_call_stops_before_the_write_or_lets_it_finish(world, after,
 def test_a_write_that_its_caller_gave_up_on_is_not_repeated_unseen(world):
     world.set(mode="write")
     world.network.fail("chat.postMessage", "429", retry_after=10)
-    task = world.loop.create_task(world.session.call("slack_send", HELLO))
+    task = world.loop.create_task(world.start("send", **HELLO))
     world.wait(2)
     task.cancel()
     assert "may have gone through" in world.call("send", **HELLO)
@@ -223,45 +251,92 @@ def test_an_earlier_preview_does_not_get_round_an_unknown_outcome(world):
     assert world.written == ["chat.postMessage"]
 
 
+def test_an_approval_does_not_cover_an_unknown_outcome_that_came_after_it(world):
+    world.network.fail("chat.postMessage", "drop", applied=True, times=2)
+    for channel in ("#eng", "eng"):
+        world.call("send", channel=channel, text="hello")
+        world.call("send", channel="C1", text="hello")
+        world.error("send", channel=channel, text="hello", confirm=True)
+    assert world.result("send", channel="C1", text="hello", confirm=True).pending
+    assert world.written == ["chat.postMessage"] * 2
+
+
+def test_a_write_is_not_started_when_too_little_time_is_left(world):
+    world.call("send", **HELLO)
+    world.network.fail("conversations.info", "429", retry_after=18)
+    assert "too slow" in world.error("send", **HELLO, confirm=True)
+    assert world.written == []
+
+
+@pytest.mark.parametrize(
+    ("scope", "case"), [("chat:write", "send"), ("im:write", "first dm"), ("files:write", "upload")]
+)
+def test_a_missing_scope_is_named_at_the_preview(world, scope, case):
+    tool, arguments, _ = prepare(world, case)
+    world.sign_in(without=[scope])
+    assert f"lacks the {scope} scope" in world.error(tool, **arguments)
+
+
+def test_a_channel_that_is_not_joined_is_named_at_the_preview(world):
+    world.slack.add_channel("design", [world.maya])
+    assert "not in #design" in world.error("send", channel="#design", text="hi")
+
+
 class TestAskingThePerson:
     def ask(self, world, **extra):
-        return world.run(world.session.begin("slack_send", HELLO | extra, can_ask=True))
+        return world.run(answer(world.session, "send", HELLO | extra, "client"))
 
-    def answer(self, world, question, answer, **extra):
-        return world.run(world.session.answer("slack_send", HELLO | extra, question.id, answer, patience=50))
+    def reply(self, world, asked, choice, after=2, **extra):
+        world.wait(after)
+        return world.run(answer(world.session, "send", HELLO | extra, "client", Reply(asked.record.question, choice)))
 
     def test_the_model_cannot_confirm_in_their_place(self, world):
+        world.call("send", **HELLO)
         self.ask(world)
-        assert self.ask(world, confirm=True).preview
+        assert self.ask(world, confirm=True).record.question
         assert world.written == []
 
     def test_an_answer_works_once_and_for_its_own_call(self, world):
-        question = self.ask(world)
-        assert self.answer(world, question, "accept", text="other").preview
+        asked = self.ask(world)
+        assert self.reply(world, asked, "accept", text="other").record.question
         assert world.written == []
-        assert self.answer(world, question, "accept").text.startswith("Sent")
-        assert self.answer(world, question, "accept").text.startswith("Already sent")
+        assert self.reply(world, asked, "accept").text.startswith("Sent")
+        assert self.reply(world, asked, "accept").text.startswith("Already sent")
         assert world.written == ["chat.postMessage"]
 
     @pytest.mark.parametrize("second", ["accept", "decline", "cancel"])
     def test_two_overlapping_questions_send_once_and_both_end(self, world, second):
         one, two = self.ask(world), self.ask(world)
-        assert self.answer(world, one, "accept").text.startswith("Sent")
-        assert self.answer(world, two, second).text.startswith("Already sent")
+        assert self.reply(world, one, "accept").text.startswith("Sent")
+        assert self.reply(world, two, second).text.startswith("Already sent")
         assert world.written == ["chat.postMessage"]
 
-    def test_a_late_answer_does_nothing(self, world):
-        question = self.ask(world)
-        world.wait(51)
-        assert self.answer(world, question, "accept").pending
-        assert self.answer(world, question, "accept").preview
+    @pytest.mark.parametrize(("choice", "after"), [("cancel", 1.1), ("cancel", 50), ("cancel", 700), ("accept", 51)])
+    def test_after_a_dismissal_or_a_late_answer_confirming_asks_again(self, world, choice, after):
+        asked = self.ask(world)
+        assert "did not approve" in self.reply(world, asked, choice, after).text
+        assert self.reply(world, asked, "accept", after=0).record.question
+        assert self.ask(world, confirm=True).record.question
         assert world.written == []
 
-    def test_only_they_can_undo_a_decline(self, world):
-        assert self.answer(world, self.ask(world), "decline").is_error
-        assert self.answer(world, self.ask(world), "cancel").pending
+    def test_a_cancel_that_no_person_saw_falls_back_to_the_preview(self, world):
+        assert "confirm=true within" in self.reply(world, self.ask(world), "cancel", after=0.5).text
+        assert self.ask(world, confirm=True).text.startswith("Sent")
+
+    @pytest.mark.parametrize("after", [2, 52, 700])
+    def test_only_they_can_undo_a_decline_however_late(self, world, after):
+        assert self.reply(world, self.ask(world), "decline", after).is_error
+        assert self.reply(world, self.ask(world), "cancel", after=0).pending
         assert "declined" in self.ask(world, confirm=True).text
+        assert "declined" in world.error("send", **HELLO)
         assert world.written == []
-        self.answer(world, self.ask(world), "accept")
+        self.reply(world, self.ask(world), "accept")
         assert self.ask(world, confirm=True).text.startswith("Already sent")
+        assert world.written == ["chat.postMessage"]
+
+    def test_an_accept_does_not_cover_an_unknown_outcome_that_came_after_the_question(self, world):
+        asked = self.ask(world)
+        world.network.fail("chat.postMessage", "drop", applied=True)
+        self.reply(world, self.ask(world, channel="eng"), "accept", channel="eng")
+        assert "may have gone through" in self.reply(world, asked, "accept").text
         assert world.written == ["chat.postMessage"]

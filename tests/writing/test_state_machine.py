@@ -25,9 +25,7 @@ class Writes(RuleBasedStateMachine):
 
     def start(self, call, confirm):
         async def run():
-            result = await self.world.session.call(
-                "slack_send", {"channel": call[0], "text": call[1], "confirm": confirm}
-            )
+            result = await self.world.start("send", channel=call[0], text=call[1], confirm=confirm)
             assert "unexpectedly" not in result.text
             return result
 

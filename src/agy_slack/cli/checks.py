@@ -1,6 +1,5 @@
 """Printing checks, for people and for scripts."""
 
-import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -10,10 +9,9 @@ from agy_slack.text import clean
 
 if TYPE_CHECKING:
     from agy_slack.models import Check
+    from agy_slack.present.json_shapes import Content
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and ask nothing.")
 
 
 def show_checks(checks: Iterable["Check"]) -> None:
@@ -23,5 +21,7 @@ def show_checks(checks: Iterable["Check"]) -> None:
         click.echo(f"{status}  {click.style(clean(check.name), bold=True)}: {lines}")
 
 
-def show_json(ok: bool, fields: dict[str, object]) -> None:
-    click.echo(json.dumps({"ok": ok, **fields}, indent=2))
+def show_json(checks: Iterable["Check"], more: "Content | None" = None) -> None:
+    from agy_slack.present.json_output import checks_content, dumps
+
+    click.echo(dumps({**checks_content(checks), **(more or {})}))

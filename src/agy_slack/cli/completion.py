@@ -23,18 +23,17 @@ def complete_name(kind: str, typed: str, *, demo: bool, profile: str | None) -> 
     import asyncio
     from contextlib import suppress
 
-    from agy_slack.config.paths import cache_dir
     from agy_slack.config.settings import load_settings
     from agy_slack.errors import Problem
     from agy_slack.session.session import Session
-    from agy_slack.tools.completion import complete_from_cache
+    from agy_slack.workspace.completion import names_from_cache
 
     before, comma, last = typed.rpartition(",")
 
     async def find() -> list[str]:
         settings = load_settings(profile=profile, demo=demo)
         if not demo:
-            return await complete_from_cache(cache_dir(settings.profile), settings, kind, last)
+            return await names_from_cache(settings, kind, last)
         async with Session(lambda: settings) as session:
             return await session.complete(kind, last)
 

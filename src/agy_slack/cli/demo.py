@@ -4,18 +4,59 @@ import sys
 
 import click
 
+from agy_slack.cli.checks import show_json
+from agy_slack.cli.options import json_option
 
-@click.command()
-@click.option("--pause", is_flag=True, help="Wait for Enter before each question, to show it to someone.")
-def demo(pause: bool) -> None:
+
+@click.command(
+    epilog="""\b
+Examples:
+  agy-slack demo
+  agy-slack demo --reset"""
+)
+@click.option("--pause/--no-pause", default=None, help="Wait for Enter between scenes. Default: on a terminal.")
+@click.option("--reset", is_flag=True, help="Take no tour, and forget what commands with --demo have written.")
+@json_option
+def demo(pause: bool | None, reset: bool, as_json: bool) -> None:
     """Take a short tour of Northstar, a fictional workspace.
 
     A real MCP client talks to the real server. It needs no token and no network.
     """
+    if reset:
+        _reset(as_json)
+        return
     import asyncio
 
-    from rich.console import Console
+    from agy_slack.cli import tour
+    from agy_slack.cli.output import console_for
+    from agy_slack.present.json_shapes import Scene
 
-    from agy_slack.cli.tour import Tour
+    scenes = asyncio.run(tour.play())
+    if as_json:
+        listed = [Scene(question=s.question, tool=s.tool, arguments=s.arguments, result=s.result) for s in scenes]
+        show_json([], {"scenes": listed})
+    else:
+        is_wanted = sys.stdout.isatty() if pause is None else pause
+        tour.show(scenes, console_for(sys.stdout), pause=is_wanted and sys.stdin.isatty())
 
-    asyncio.run(Tour(Console(width=None if sys.stdout.isatty() else 120), pause=pause and sys.stdin.isatty()).run())
+
+def _reset(as_json: bool) -> None:
+    import shutil
+
+    from agy_slack.config.paths import demo_dir
+    from agy_slack.errors import BadConfig
+    from agy_slack.models import Check
+
+    writes = demo_dir() / "writes"
+    try:
+        if writes.exists():
+            shutil.rmtree(writes)
+    except OSError as error:
+        raise BadConfig(
+            f"Cannot remove {writes}: {error.strerror}.", "Make its folder writable and try again."
+        ) from None
+    said = "Northstar is as new."
+    if as_json:
+        show_json([Check("demo", "ok", said)])
+    else:
+        click.echo(said)

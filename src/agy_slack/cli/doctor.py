@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from agy_slack.cli.checks import json_option, show_checks, show_json
-from agy_slack.cli.options import demo_option, profile_option
+from agy_slack.cli.checks import show_checks, show_json
+from agy_slack.cli.options import demo_option, json_option, profile_option
 
 
 @click.command(
@@ -32,19 +32,27 @@ def doctor(workspace: Path | None, demo: bool, profile: str | None, as_json: boo
     Every failure comes with its fix, and makes the exit code 1.
     """
     import asyncio
-    from dataclasses import asdict
+    from dataclasses import replace
 
+    from agy_slack.cli.output import plain_limits
     from agy_slack.config.model import Settings
     from agy_slack.config.settings import load_settings, select_profile
     from agy_slack.install.clients import Machine
     from agy_slack.install.health import client_checks
     from agy_slack.install.report import passed
     from agy_slack.models import Check
+    from agy_slack.records.listings import Diagnosis
     from agy_slack.session.session import Session
 
+    def settings_with_doctor() -> Settings:
+        settings = load_settings(profile=profile, demo=demo)
+        return replace(settings, tools=settings.tools and settings.tools | {"slack_doctor"})
+
     async def slack_checks() -> list[Check]:
-        async with Session(lambda: load_settings(profile=profile, demo=demo)) as session:
-            return await session.checks()
+        async with Session(settings_with_doctor) as session:
+            diagnosis = await session.call("slack_doctor", {}, plain_limits())
+        assert isinstance(diagnosis, Diagnosis)
+        return list(diagnosis.checks)
 
     selected = Settings(profile=None if demo else select_profile(profile), demo=demo)
     checks = asyncio.run(slack_checks())
@@ -53,7 +61,7 @@ def doctor(workspace: Path | None, demo: bool, profile: str | None, as_json: boo
     of_clients = client_checks(selected, Machine(), workspace, slack_works=passed(checks))
     checks += of_clients
     if as_json:
-        show_json(passed(checks), {"checks": [asdict(check) for check in checks]})
+        show_json(checks)
     else:
         show_checks(of_clients)
     if not passed(checks):

@@ -4,6 +4,7 @@ from agy_slack import errors
 
 FAILED = 1
 NOT_WRITTEN = 3
+UNFINISHED = 5
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
@@ -12,15 +13,16 @@ _CODES = {
     errors.Refused: NOT_WRITTEN,
     errors.NotSignedIn: 4,
     errors.BadConfig: 4,
-    errors.Unavailable: 5,
+    errors.Unavailable: UNFINISHED,
     errors.OutcomeUnknown: 6,
 }
 
 SUMMARY = """\b
 Exit codes:
   0 done   1 failed   2 bad input   3 refused, declined or only previewed
-  4 sign-in or settings   5 Slack unavailable   6 a write's outcome is unknown"""
+  4 sign-in or settings   5 Slack unavailable, or --all did not finish
+  6 a write's outcome is unknown"""
 
 
-def code_for(failure: type[errors.Problem]) -> int:
-    return next((code for kind, code in _CODES.items() if issubclass(failure, kind)), FAILED)
+def code_for(problem: errors.Problem) -> int:
+    return next((code for kind, code in _CODES.items() if isinstance(problem, kind)), FAILED)

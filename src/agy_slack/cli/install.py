@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agy_slack.cli.checks import json_option, show_checks, show_json
-from agy_slack.cli.options import demo_option, profile_option
+from agy_slack.cli.checks import show_checks, show_json
+from agy_slack.cli.options import demo_option, json_option, profile_option
 
 if TYPE_CHECKING:
     from agy_slack.config.model import Settings
@@ -153,12 +153,19 @@ def _offer(machine: "Machine", attended: bool) -> list[str]:
 
 
 def _finish(report: "Report", as_json: bool) -> None:
-    from dataclasses import asdict
-
     from agy_slack.install.report import passed
 
     if as_json:
-        show_json(passed(report.checks), asdict(report))
+        from agy_slack.present.json_shapes import ConfigFile
+
+        files = [
+            ConfigFile(path=f.path, client=f.client, changed=f.changed, backup=f.backup, diff=f.diff)
+            for f in report.files
+        ]
+        show_json(
+            report.checks,
+            {"server": report.server, "dry_run": report.dry_run, "files": files, "next_steps": report.next_steps},
+        )
     else:
         for file in report.files:
             if file.diff:

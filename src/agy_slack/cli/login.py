@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agy_slack.cli.checks import show_checks
-from agy_slack.cli.options import profile_option
+from agy_slack.cli.checks import show_checks, show_json
+from agy_slack.cli.options import json_option, profile_option
 
 if TYPE_CHECKING:
     from agy_slack.config.model import Credential, Settings
+    from agy_slack.models import Check
 
 _STEPS = """\
 Make a Slack app of your own. It takes about a minute.
@@ -33,7 +34,8 @@ class Terminal:
 
         readonly = load_settings(profile=settings.profile).mode == "readonly"
         if token := _ask_for_token(readonly, "Token (hidden; Enter to sign in later)"):
-            _store(settings, token, use_keyring=True)
+            _, checks = _store(settings, token, use_keyring=True)
+            show_checks(checks)
 
     def may_replace(self, stored: str, offered: str) -> bool:
         return click.confirm(f"The stored token is for {stored}. Replace it with your shell's, for {offered}?")
@@ -49,7 +51,8 @@ Examples:
 @click.option("--readonly", is_flag=True, help="Make an app that Slack itself allows only to read.")
 @click.option("--no-keyring", is_flag=True, help="Keep the token in a private file, not in the OS keyring.")
 @profile_option
-def login(readonly: bool, no_keyring: bool, profile: str | None) -> None:
+@json_option
+def login(readonly: bool, no_keyring: bool, profile: str | None, as_json: bool) -> None:
     """Sign in to Slack with a token from your own Slack app.
 
     Opens Slack's create-app page with everything filled in, takes the token at a hidden prompt or on stdin,
@@ -62,13 +65,19 @@ def login(readonly: bool, no_keyring: bool, profile: str | None) -> None:
 
     settings = load_settings(profile=profile)
     if sys.stdin.isatty():
-        token = _ask_for_token(readonly, "Token (hidden)")
+        token = _ask_for_token(readonly, "Token (hidden)", to_stderr=as_json)
     elif not (token := sys.stdin.buffer.read(_LONGEST_INPUT).decode("utf-8-sig", "replace").strip()):
-        click.echo(_STEPS.format(link=create_app_link(readonly=readonly)))
+        click.echo(_STEPS.format(link=create_app_link(readonly=readonly)), err=as_json)
     if not token:
         raise BadInput("No token was given.", f"Run `{settings.command('login')}` in a terminal, or pipe the token in.")
-    show_checks(pin_rules(settings, _store(settings, token, use_keyring=not no_keyring)))
-    click.echo(f"\nNext: `{settings.command('install')}` adds it to an AI client, if you have not yet.")
+    credential, checks = _store(settings, token, use_keyring=not no_keyring)
+    checks += pin_rules(settings, credential)
+    next_step = f"`{settings.command('install')}` adds it to an AI client, if you have not yet."
+    if as_json:
+        show_json(checks, {"next_steps": [next_step]})
+    else:
+        show_checks(checks)
+        click.echo(f"\nNext: {next_step}")
 
 
 @click.command(
@@ -78,7 +87,8 @@ Examples:
   agy-slack logout --profile client"""
 )
 @profile_option
-def logout(profile: str | None) -> None:
+@json_option
+def logout(profile: str | None, as_json: bool) -> None:
     """Forget the stored token, the HTTP key and the cached names."""
     import shutil
 
@@ -86,33 +96,36 @@ def logout(profile: str | None) -> None:
     from agy_slack.config.model import Settings
     from agy_slack.config.paths import cache_dir
     from agy_slack.config.settings import select_profile
+    from agy_slack.models import Check
 
     settings = Settings(profile=select_profile(profile))
+    said = ["No token was stored."]
     if credentials.remove_token(settings):
-        click.echo("Signed out. To revoke the token too, delete your app at https://api.slack.com/apps.")
-    else:
-        click.echo("No token was stored.")
+        said = ["Signed out. To revoke the token too, delete your app at https://api.slack.com/apps."]
     if credentials.remove_http_key(settings):
-        click.echo(
+        said.append(
             f"The HTTP key is gone. Restart `serve --http`, and run `{settings.command('install --http')}` again."
         )
     shutil.rmtree(cache_dir(settings.profile), ignore_errors=True)
-    for name in _shell_tokens(settings):
-        click.echo(f"{name} is still set in this shell, and will be used.")
+    said += [f"{name} is still set in this shell, and will be used." for name in _shell_tokens(settings)]
+    if as_json:
+        show_json(Check("token", "ok", words) for words in said)
+    else:
+        click.echo("\n".join(said))
 
 
-def _ask_for_token(readonly: bool, prompt: str) -> str:
+def _ask_for_token(readonly: bool, prompt: str, *, to_stderr: bool = False) -> str:
     from agy_slack.install.manifest import create_app_link
 
     link = create_app_link(readonly=readonly)
-    click.echo(_STEPS.format(link=link))
+    click.echo(_STEPS.format(link=link), err=to_stderr)
     # Without a desktop, a text browser would take over the terminal.
     if sys.platform in ("darwin", "win32") or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         click.launch(link)
-    return str(click.prompt(prompt, hide_input=True, default="", show_default=False)).strip()
+    return str(click.prompt(prompt, hide_input=True, default="", show_default=False, err=to_stderr)).strip()
 
 
-def _store(settings: "Settings", token: str, *, use_keyring: bool) -> "Credential":
+def _store(settings: "Settings", token: str, *, use_keyring: bool) -> tuple["Credential", list["Check"]]:
     from contextlib import suppress
 
     from agy_slack.config import credentials
@@ -139,8 +152,7 @@ def _store(settings: "Settings", token: str, *, use_keyring: bool) -> "Credentia
     if credentials.USER_VARIABLE in _shell_tokens(settings):
         what = f"{credentials.USER_VARIABLE} is set in this shell, and comes before the stored token."
         checks.append(Check("token", "warn", what, "Unset it."))
-    show_checks(checks)
-    return credential
+    return credential, checks
 
 
 def _shell_tokens(settings: "Settings") -> list[str]:

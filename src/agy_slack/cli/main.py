@@ -4,17 +4,16 @@ import io
 import os
 import sys
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
 import click
 
 from agy_slack import __version__
 from agy_slack.cli import exits
-from agy_slack.cli.tools import tool_command
-from agy_slack.errors import Problem
-from agy_slack.tools.catalog import TOOLS
+from agy_slack.errors import BadInput, Problem
+from agy_slack.tools.catalog import entries
 
-_TOOLS = {tool.command: tool for tool in TOOLS.values() if tool.handler}
 # The module, and the line for the overview, so that `--help` need not import them.
 _SETUP = {
     "install": ("install", "Add the server to an AI client, and prove that it works."),
@@ -22,13 +21,25 @@ _SETUP = {
     "login": ("login", "Create a Slack app of your own, and store its token."),
     "logout": ("login", "Forget the stored token."),
     "doctor": ("doctor", "Check everything between a client and Slack."),
+    "unlock": ("unlock", "Lift the lock that blocked credentials put on a model's writes."),
     "demo": ("demo", "Take a short tour of a fictional workspace."),
     "serve": ("serve", "Run the MCP server."),
     "completion": ("completion", "Print the script for shell completion."),
 }
+_TOOLS = {entry.command: entry for entry in entries().values() if entry.command not in _SETUP}
+# These work before the command as well as after it.
+_SHARED_FLAGS, _SHARED_OPTION = ("--demo", "--json", "--all"), "--profile"
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        early = 0
+        while early < len(args) and args[early].partition("=")[0] in (*_SHARED_FLAGS, _SHARED_OPTION):
+            early += 2 if args[early] == _SHARED_OPTION else 1
+        shared, rest = args[:early], args[early:]
+        has_command = bool(rest) and not rest[0].startswith("-")
+        return super().parse_args(ctx, [rest[0], *shared, *rest[1:]] if has_command else rest)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*_TOOLS, *_SETUP]
 
@@ -38,6 +49,8 @@ class _Commands(click.Group):
             command: click.Command = getattr(import_module(f"agy_slack.cli.{_SETUP[name][0]}"), name)
             return command
         if name in _TOOLS:
+            from agy_slack.cli.tools import tool_command
+
             return tool_command(_TOOLS[name])
         if not ctx.resilient_parsing and not name.startswith("-"):
             from agy_slack.parse.names import closest
@@ -48,8 +61,8 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections = {
-            "Read": [(name, tool.summary) for name, tool in _TOOLS.items() if tool.read_only],
-            "Write (you approve a preview first)": [(n, t.summary) for n, t in _TOOLS.items() if not t.read_only],
+            "Read": [(name, tool.summary) for name, tool in _TOOLS.items() if not tool.can_write],
+            "Write (you approve a preview first)": [(n, t.summary) for n, t in _TOOLS.items() if t.can_write],
             "Set up": [(name, summary) for name, (_, summary) in _SETUP.items()],
         }
         for title, rows in sections.items():
@@ -67,33 +80,54 @@ Examples:
   agy-slack install --client gemini
   agy-slack unreads --only needs_reply
   agy-slack read '#eng' --since today
+  agy-slack read '#eng' --since 30d --all --json
   make 2>&1 | agy-slack send @maya -
 
 {exits.SUMMARY}""",
 )
 @click.version_option(__version__, prog_name="agy-slack")
 def cli() -> None:
-    """Your Slack, for your AI client and your terminal."""
+    """Your Slack, for your AI client and your terminal.
+
+    --demo, --profile NAME, --json and --all go before or after the command.
+    """
 
 
 def _run() -> int:
     try:
         code = cli.main(prog_name="agy-slack", standalone_mode=False)
     except click.ClickException as error:
+        advice = _advice_for(error)
+        if _wants_json():
+            return _fail(BadInput(error.format_message(), advice))
         error.show()
-        if isinstance(error, click.NoSuchOption):
-            if error.option_name in ("--confirm", "--yes", "-y"):
-                click.echo("A write is approved at its prompt. Scripts set SLACK_MCP_MODE=write.", err=True)
-            elif not error.option_name.startswith("--"):
-                click.echo("For text that starts with a hyphen, put -- before it.", err=True)
+        if advice:
+            click.echo(advice, err=True)
         return error.exit_code
     except Problem as problem:
-        from agy_slack.text import clean, redact
-
-        click.echo(f"Error: {redact(clean(str(problem)))}", err=True)
-        return exits.code_for(type(problem))
+        return _fail(problem)
     sys.stdout.flush()
     return code if isinstance(code, int) else 0
+
+
+def _wants_json() -> bool:
+    """Read from the command line itself, since click may have failed to parse that."""
+    return "--json" in takewhile(lambda word: word != "--", sys.argv[1:])
+
+
+def _advice_for(error: click.ClickException) -> str:
+    if not isinstance(error, click.NoSuchOption):
+        return ""
+    if error.option_name in ("--confirm", "--yes", "-y"):
+        return "A write is approved at its prompt. Scripts set SLACK_MCP_MODE=write."
+    return "" if error.option_name.startswith("--") else "For text that starts with a hyphen, put -- before it."
+
+
+def _fail(problem: Problem) -> int:
+    from agy_slack.cli.hints import Speller
+    from agy_slack.cli.output import Output
+
+    return Output(Speller(), as_json=_wants_json()).report(problem)
 
 
 def main() -> NoReturn:

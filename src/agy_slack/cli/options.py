@@ -4,3 +4,7 @@ import click
 
 profile_option = click.option("--profile", metavar="NAME", help="Use this workspace's token, rules and cache.")
 demo_option = click.option("--demo", is_flag=True, help="Use Northstar, a fictional workspace. No token is needed.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="Follow cursors to the end, and wait for rate limits."
+)

@@ -49,7 +49,7 @@ def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: s
 
 def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | None) -> None:
     from agy_slack.config.credentials import ensure_http_key
-    from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL, command_line
+    from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
     from agy_slack.server.http import listen, serve_http, url_of
     from agy_slack.session.session import Session
 
@@ -59,7 +59,7 @@ def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | No
         url = url_of(listener)
         address = () if url == DEFAULT_URL else (f"'{url}'" if "[" in url else url,)
         click.echo(f"Serving {'the demo ' if settings.demo else ''}at {url}", err=True)
-        click.echo(f"Connect a client with: {command_line(settings, 'install', '--http', *address)}", err=True)
+        click.echo(f"Connect a client with: {settings.command('install', '--http', *address)}", err=True)
         serve_http(Session(load), listener, key)
 
 

@@ -8,6 +8,11 @@ from zoneinfo import ZoneInfo
 Mode = Literal["readonly", "confirm", "write"]
 RuleKind = Literal["allow", "deny", "write"]
 
+MODE_MEANINGS: dict[Mode, str] = {
+    "readonly": "writes are refused",
+    "confirm": "a write is previewed, then confirmed",
+    "write": "writes happen at once",
+}
 DEFAULT_API_URL = "https://slack.com/api/"
 
 
@@ -40,9 +45,16 @@ class Settings:
     upload_dirs: tuple[Path, ...] = ()
     elicit: bool = True
 
-    def command(self, verb: str) -> str:
-        """The command line to suggest for this profile."""
-        return f"agy-slack {verb}" + (f" --profile {self.profile}" if self.profile else "")
+    @property
+    def selection_flags(self) -> tuple[str, ...]:
+        """What makes another command address the same workspace."""
+        if self.demo:
+            return ("--demo",)
+        return ("--profile", self.profile) if self.profile else ()
+
+    def command(self, *words: str) -> str:
+        """The command line to suggest for this workspace."""
+        return " ".join(("agy-slack", *words, *self.selection_flags))
 
 
 @dataclass(frozen=True, repr=False)

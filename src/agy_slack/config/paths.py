@@ -19,6 +19,17 @@ def secret_path(name: str) -> Path:
     return config_dir() / "secrets" / f"{name}.json"
 
 
+def state_path(profile: str | None, *, demo: bool = False) -> Path:
+    if demo:
+        return demo_dir() / "state.sqlite"
+    return config_dir() / "state" / f"{profile or DEFAULT_PROFILE}.sqlite"
+
+
+def demo_dir() -> Path:
+    """What the demo remembers. It is no profile's."""
+    return config_dir() / "demo"
+
+
 def cache_dir(profile: str | None) -> Path:
     """Not created here. A cache is disposable, so it can follow the system's conventions."""
     from platformdirs import user_cache_path

@@ -63,7 +63,11 @@ class _Site:
         return web.json_response(text=text, status=reply.status, headers=reply.headers)
 
     async def upload(self, request: web.Request) -> web.Response:
-        data = await request.read()
+        chunks = []
+        async for chunk in request.content.iter_any():
+            await self._network.move(len(chunk), lambda: None)
+            chunks.append(chunk)
+        data = b"".join(chunks)
         status = await self._network.upload(FILE_HOST + request.path, data)
         return web.Response(status=status, text=f"OK - {len(data)}" if status == 200 else "Upload failed")
 

@@ -60,6 +60,7 @@ class Quirks:
     page_size: int | None = None
     empty_pages: bool = False
     edit_block_mismatch: bool = False
+    blocks_size_limit: int = 13_200
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class Conversation:
     purpose: str = ""
     archived: bool = False
     shared: bool = False
+    posting: Literal["anyone", "admins", "threads"] = "anyone"
     created: int = FOUNDED
     members: dict[str, None] = field(default_factory=dict)
     """A set that keeps the order of joining."""
@@ -152,7 +154,7 @@ class Upload:
     data: bytes | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scheduled:
     channel_id: str
     user_id: str
@@ -160,3 +162,4 @@ class Scheduled:
     created: int
     thread: str | None
     fields: Json
+    listed: bool = True

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from agy_slack.fake.request import METHODS
 from agy_slack.fake.slack import FakeSlack
-from agy_slack.wire import ConnectionLost, Download, NotConnected, Reply
+from agy_slack.wire import ConnectionLost, Download, Moved, NotConnected, Reply
 
 T = TypeVar("T")
 
@@ -32,6 +32,7 @@ class Network:
         self.slack = slack
         self.latency = latency
         self.tiers = tiers
+        self.bytes_a_second: int | None = None
         self.throttled = 0
         self._faults: list[_Fault] = []
         self._buckets: dict[tuple[str, str], tuple[float, float]] = {}
@@ -70,6 +71,14 @@ class Network:
             return Download(reply.status, "text/html", ERROR_PAGE)
 
         return await self._carry("download", {"url": url}, lambda: self.slack.download(token, url), error_page)
+
+    async def move(self, size: int, moved: Moved) -> None:
+        """Take as long as a file of this size would."""
+        if not self.bytes_a_second:
+            return
+        for start in range(0, size, self.bytes_a_second):
+            await asyncio.sleep(min(1, (size - start) / self.bytes_a_second))
+            moved()
 
     async def _carry(
         self, method: str, params: Mapping[str, str], perform: Callable[[], T], spoiled: Callable[[Reply], T]
@@ -143,12 +152,15 @@ class FakeTransport:
         reply = await self._network.call(self._token, method, params)
         return replace(reply, body=json.loads(json.dumps(reply.body)))
 
-    async def upload(self, url: str, data: bytes) -> int:
+    async def upload(self, url: str, data: bytes, moved: Moved) -> int:
+        await self._network.move(len(data), moved)
         return await self._network.upload(url, data)
 
-    async def download(self, url: str, limit: int) -> Download:
+    async def download(self, url: str, limit: int, moved: Moved) -> Download:
         download = await self._network.download(self._token, url)
-        return replace(download, data=download.data[: limit + 1])
+        data = download.data[: limit + 1]
+        await self._network.move(len(data), moved)
+        return replace(download, data=data)
 
     async def close(self) -> None:
         """There is no connection to close."""

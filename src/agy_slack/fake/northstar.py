@@ -33,6 +33,13 @@ def northstar(
     return slack, slack.add_token(week.me)
 
 
+def edition(now: float, zone: ZoneInfo) -> tuple[datetime, float]:
+    """All that the messages' times depend on: today's midnight, and how far today's messages are squeezed."""
+    midnight = datetime.fromtimestamp(now, zone).replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
+    elapsed = now - midnight.timestamp()
+    return midnight, max((step for step in _MORNING_STEPS if step <= elapsed), default=0) / _MORNING_STEPS[-1]
+
+
 def _fixtures() -> Path:
     package = Path(__file__).parents[1]
     in_wheel = package / "fixtures"
@@ -58,11 +65,7 @@ class _Week:
         self._company = company
         self._places: dict[str, str] = {}
         self._keyed: dict[str, tuple[str, str]] = {}
-        self._midnight = datetime.fromtimestamp(slack.now(), zone).replace(
-            hour=0, minute=0, second=0, microsecond=0, fold=0
-        )
-        elapsed = slack.now() - self._midnight.timestamp()
-        self._squeeze = max((step for step in _MORNING_STEPS if step <= elapsed), default=elapsed) / _MORNING_STEPS[-1]
+        self._midnight, self._squeeze = edition(slack.now(), zone)
         me = company["people"][company["me"]]
         me["tz"] = zone.key
         self.me: str = me["id"]

@@ -88,7 +88,7 @@ class Store(Directory):
         return ts
 
     def delete(self, channel_id: str, ts: str) -> None:
-        """A parent with replies leaves a tombstone."""
+        """A parent leaves a tombstone, until its last reply goes too."""
         conversation = self.conversations[channel_id]
         message = conversation.messages.pop(ts)
         self.index.remove(conversation, message)
@@ -108,6 +108,9 @@ class Store(Directory):
         for listing in (conversation.timeline, conversation.threads.get(message.get("thread_ts", ""), [])):
             if ts in listing:
                 listing.remove(ts)
+        parent = conversation.messages.get(message.get("thread_ts", ""), {})
+        if parent.get("subtype") == "tombstone" and not conversation.threads[parent["ts"]]:
+            self.delete(channel_id, parent["ts"])
 
     @contextmanager
     def changing(self, conversation: Conversation, message: Json) -> Iterator[None]:

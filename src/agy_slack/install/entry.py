@@ -41,15 +41,6 @@ def server_name(settings: Settings) -> str:
     return f"agy-slack-{settings.profile}" if settings.profile else "agy-slack"
 
 
-def selection_flags(settings: Settings) -> tuple[str, ...]:
-    """The flags that pick this profile, or the demo, on any command."""
-    return ("--demo",) if settings.demo else ("--profile", settings.profile) if settings.profile else ()
-
-
-def command_line(settings: Settings, *words: str) -> str:
-    return " ".join(("agy-slack", *words, *selection_flags(settings)))
-
-
 def entry_for(client: Client, launch: Launch, existing: Json) -> Json:
     """`existing`, with our keys set and those of the other transport gone. What the user added stays."""
     settings = [name for name in _table(existing, "env") if name.startswith("SLACK_MCP_")]

@@ -8,7 +8,7 @@ from agy_slack.errors import Problem
 from agy_slack.install import command
 from agy_slack.install.clients import CLIENTS, Machine
 from agy_slack.install.config_file import ConfigFile
-from agy_slack.install.entry import command_line, selection_flags, server_name
+from agy_slack.install.entry import server_name
 from agy_slack.install.proving import Prover
 from agy_slack.install.targets import config_files
 from agy_slack.models import Check
@@ -39,7 +39,7 @@ def client_checks(settings: Settings, machine: Machine, workspace: Path | None, 
         checks += _extension_checks(machine, shadowed="gemini" in having)
     if not checks:
         instead = f" Installed instead: {', '.join(sorted(others))}." if others else ""
-        fix = f"Run `{command_line(settings, 'install')}`."
+        fix = f"Run `{settings.command('install')}`."
         checks.append(Check("clients", "warn", f"No client has {name}.{instead}", fix))
     return checks
 
@@ -58,14 +58,14 @@ def _entry_checks(file: ConfigFile, entry: Json, prover: Prover) -> list[Check]:
 
 def _is_plainly_ours(entry: Json, settings: Settings) -> bool:
     """A project's config may come from anyone, so its command is run unasked only if it is this very program."""
-    ours = [*command.lasting_command(), "serve", *selection_flags(settings)]
+    ours = [*command.lasting_command(), "serve", *settings.selection_flags]
     harmless = set(entry) <= {"type", "command", "args", "timeout", "tools", "env_vars"}
     return harmless and entry.get("command") == ours[0] and entry.get("args") == ours[1:]
 
 
 def _not_started(file: ConfigFile, settings: Settings) -> Check:
     what = f"{file.path} has an entry that runs something else, so it was not started."
-    fix = f"If you trust this folder, run `{command_line(settings, 'doctor', '--workspace', '.')}`."
+    fix = f"If you trust this folder, run `{settings.command('doctor', '--workspace', '.')}`."
     return Check(file.client.title, "warn", what, fix)
 
 

@@ -17,7 +17,7 @@ from agy_slack.errors import BadInput, Problem
 from agy_slack.install import command, signin
 from agy_slack.install.choices import Flags, choose
 from agy_slack.install.config_file import Change, ConfigFile
-from agy_slack.install.entry import DEFAULT_URL, DEMO_SERVER, Http, Launch, Stdio, selection_flags, server_name
+from agy_slack.install.entry import DEFAULT_URL, DEMO_SERVER, Http, Launch, Stdio, server_name
 from agy_slack.install.proving import Prover
 from agy_slack.install.report import FileReport, Report
 from agy_slack.models import Check
@@ -88,7 +88,7 @@ def _launch(request: Request, program: tuple[str, ...], key: str) -> Launch:
     settings = request.settings
     variables = request.flags.as_variables() if settings.demo else {}
     if request.url is None:
-        return Stdio(program[0], (*program[1:], "serve", *selection_flags(settings)), variables)
+        return Stdio(program[0], (*program[1:], "serve", *settings.selection_flags), variables)
     url = values.parse_url(values.tidy(request.url), "--http", example=DEFAULT_URL)
     if variables:
         raise BadInput("The demo has no profile for settings.", f"Set {', '.join(variables)} for `serve` instead.")

@@ -12,7 +12,7 @@ from agy_slack.config import credentials, vault
 from agy_slack.config.model import Settings
 from agy_slack.errors import Problem
 from agy_slack.install.config_file import ConfigFile
-from agy_slack.install.entry import DEFAULT_PORT, Http, Stdio, command_line, launch_of, selection_flags, server_name
+from agy_slack.install.entry import DEFAULT_PORT, Http, Stdio, launch_of, server_name
 from agy_slack.install.probe import NotListening, Proof, probe, started
 from agy_slack.models import Check
 from agy_slack.text import count, one_line
@@ -47,7 +47,7 @@ class Prover:
 
     def _start(self, file: ConfigFile, entry: Json) -> Check:
         title = file.client.title
-        reinstall = f"Run `{command_line(self._settings, 'install', '--client', file.client.name)}`"
+        reinstall = f"Run `{self._settings.command('install', '--client', file.client.name)}`"
         reinstall += "." if file.user_level else " with --workspace."
         try:
             launch = launch_of(file.client, entry)
@@ -86,7 +86,7 @@ class Prover:
             return problem
 
     def _probe_stand_in(self, launch: Http) -> Proof:
-        program, *arguments = (*self._command, *_serve_words(launch), *selection_flags(self._settings))
+        program, *arguments = (*self._command, *_serve_words(launch), *self._settings.selection_flags)
         server = Stdio(program, tuple(arguments))
         if key := launch.headers.get("Authorization"):
             server = replace(server, env={credentials.KEY_VARIABLE: key.removeprefix("Bearer ")})
@@ -99,7 +99,7 @@ class Prover:
             return probe(launch)
 
     def _serve_command(self, launch: Http) -> str:
-        return command_line(self._settings, *_serve_words(launch))
+        return self._settings.command(*_serve_words(launch))
 
 
 def _serve_words(launch: Http) -> list[str]:

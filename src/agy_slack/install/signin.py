@@ -107,7 +107,7 @@ async def _identify(settings: Settings, credential: Credential, names: list[str]
         async with asyncio.timeout(_RULES_PATIENCE), connected(settings, credential) as workspace:
             for name in names:
                 try:
-                    outcomes[name] = await workspace.rules.identify(name)
+                    outcomes[name] = await workspace.health.rule_id(name)
                 except Problem as problem:
                     outcomes[name] = problem
     except TimeoutError:

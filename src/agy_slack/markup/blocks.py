@@ -1,13 +1,14 @@
 """Block Kit as Markdown. A shape without a rule of its own gives up its text, so none is lost."""
 
 import re
-from itertools import groupby
 from typing import Any
 
-from agy_slack.markup import markup
+from agy_slack.markup.document import Line, lines_of, string
+from agy_slack.markup.mrkdwn import mrkdwn_lines, unescape
 from agy_slack.markup.names import Names
+from agy_slack.markup.printing import Describe, Printed, Printer, link_text
 from agy_slack.models import field_of, objects
-from agy_slack.wire import Json
+from agy_slack.text import LINE_BREAK
 
 _MAX_DEPTH = 24
 _PLAIN_LAYOUTS = frozenset({"section", "card", "carousel", "container", "input", "file", "plan", "task_card", "alert"})
@@ -16,11 +17,8 @@ _NOT_PROSE = re.compile(
     r"type|id|.*_ids?|style|color|.*icon.*|.*thumb.*|image_url|avatar_url|confirm|width|align|column_settings|source"
     r"|mimetype|filetype|ts|.*_ts|format|url_private.*|.*html.*|default_collapsed"
 )
-_MARKS = (("bold", "**"), ("italic", "_"), ("strike", "~~"))
-
-
-def string(value: Any) -> str:
-    return "" if value is None or isinstance(value, bool | dict | list) else str(value)
+_SLACK_TOKEN = re.compile(r"<([@#!][^<>\n]+)>")
+_MAY_BE_MARKUP = re.compile(r"[`<>*~_&]")
 
 
 def lines(*parts: str) -> str:
@@ -28,11 +26,30 @@ def lines(*parts: str) -> str:
 
 
 def quote(text: str) -> str:
-    return "\n".join(f"> {line}" for line in text.split("\n")) if text else ""
+    return "> " + LINE_BREAK.sub("\n> ", text) if text else ""
 
 
 def render_blocks(blocks: Any, names: Names) -> str:
-    return lines(*(_node(block, names, 0, is_block=True) for block in objects(blocks)))
+    return print_lines(lines_of(blocks), names).text.strip("\n")
+
+
+def print_lines(document: list[Line], names: Names) -> Printed:
+    return Printer(names, describer(names)).print(document)
+
+
+def describer(names: Names, depth: int = 0) -> Describe:
+    """For the printer, which knows only rich text."""
+    return lambda node, is_block: _node(node, names, depth, is_block=is_block)
+
+
+def from_mrkdwn(text: str, names: Names) -> str:
+    if not _MAY_BE_MARKUP.search(text):
+        return text
+    return print_lines(mrkdwn_lines(text), names).text
+
+
+def _from_markdown(text: str, names: Names) -> str:
+    return _SLACK_TOKEN.sub(lambda token: from_mrkdwn(token[0], names), text)
 
 
 def collect_text(node: Any, names: Names) -> str:
@@ -52,11 +69,11 @@ def _node(node: Any, names: Names, depth: int, *, is_block: bool = False) -> str
 
     match kind := string(node.get("type")):
         case "mrkdwn":
-            return markup.from_mrkdwn(part("text"), names)
+            return from_mrkdwn(part("text"), names)
         case "plain_text":
-            return markup.unescape(part("text"))
+            return unescape(part("text"))
         case "markdown":
-            return markup.from_markdown(part("text"), names)
+            return _from_markdown(part("text"), names)
         case "raw_text" | "raw_number":
             return part("text") or part("value")
         case "header":
@@ -67,17 +84,17 @@ def _node(node: Any, names: Names, depth: int, *, is_block: bool = False) -> str
             row = " · ".join(filter(None, (_node(item, names, depth + 1) for item in objects(node.get("elements")))))
             return lines(row, _node(node | {"type": None, "elements": None}, names, depth + 1))
         case "button" | "icon_button" | "workflow_button":
-            return f"[button: {markup.link(part('url'), part('text'))}]"
+            return f"[button: {link_text(part('url'), part('text'))}]"
         case "image":
             label = " - ".join(dict.fromkeys(filter(None, (part("title"), part("alt_text")))))
             source = string(field_of(node, "slack_file", "id")) or (part("image_url") if is_block else "")
             return f"[image: {label} {source}".rstrip() + "]"
         case "url":
-            return markup.link(part("url"), part("text"))
+            return link_text(part("url"), part("text"))
         case "table" | "data_table":
             return lines(part("caption"), _table(node.get("rows"), names, depth))
         case "rich_text":
-            return _rich_text(node, names, depth)
+            return Printer(names, describer(names, depth + 1)).print(lines_of([node])).text.strip("\n")
     keys = sorted(node, key=lambda key: _READING_ORDER.index(key) if key in _READING_ORDER else len(_READING_ORDER))
     text = lines(*dict.fromkeys(part(key) for key in keys if not _NOT_PROSE.fullmatch(key)))
     return f"[{kind or 'unknown'} block] {text}".rstrip() if is_block and kind not in _PLAIN_LAYOUTS else text
@@ -99,80 +116,10 @@ def _flatten(node: Any) -> str:
 
 def _table(rows: Any, names: Names, depth: int) -> str:
     table = [
-        [_node(cell, names, depth + 1).replace("|", "\\|").replace("\n", " ") for cell in row]
+        [LINE_BREAK.sub(" ", _node(cell, names, depth + 1).replace("|", "\\|")) for cell in row]
         for row in (rows if isinstance(rows, list) else [])
         if isinstance(row, list)
     ]
     if table:
         table.insert(1, ["---"] * len(table[0]))
     return lines(*(f"| {' | '.join(row)} |" for row in table))
-
-
-def _rich_text(block: Json, names: Names, depth: int) -> str:
-    parts = []
-    for element in objects(block.get("elements")):
-        match element.get("type"):
-            case "rich_text_list":
-                parts.append(_list(element, names, depth))
-            case "rich_text_quote":
-                parts.append(quote(_inline(element, names, depth)))
-            case "rich_text_preformatted":
-                code = _inline(element, names, depth, plain=True)
-                parts.append(markup.code_block(code, string(element.get("language"))))
-            case "rich_text_section":
-                parts.append(_inline(element, names, depth).removesuffix("\n"))
-            case _:
-                parts.append(_node(element, names, depth + 1))
-    return "\n".join(parts).strip("\n")
-
-
-def _list(element: Json, names: Names, depth: int) -> str:
-    indent, offset = (value if isinstance(value := element.get(key), int) else 0 for key in ("indent", "offset"))
-    return "\n".join(
-        f"{'    ' * min(indent, 8)}{f'{number}.' if element.get('style') == 'ordered' else '-'} "
-        + _inline(item, names, depth)
-        for number, item in enumerate(objects(element.get("elements")), offset + 1)
-    )
-
-
-def _inline(section: Json, names: Names, depth: int, *, plain: bool = False) -> str:
-    def styles(element: Json) -> list[str]:
-        return [] if plain else [mark for name, mark in (*_MARKS, ("code", "`")) if field_of(element, "style", name)]
-
-    runs = []
-    for marks, elements in groupby(objects(section.get("elements")), styles):
-        text = "".join(_element(element, names, depth, plain=plain or "`" in marks) for element in elements)
-        runs.append("\n".join(_marked(line, marks) for line in text.split("\n")) if marks else text)
-    return "".join(runs)
-
-
-def _marked(line: str, marks: list[str]) -> str:
-    """Markdown's marks must touch their words."""
-    words = line.strip()
-    return line.replace(words, f"{''.join(marks)}{words}{''.join(reversed(marks))}", 1) if words else line
-
-
-def _element(element: Json, names: Names, depth: int, *, plain: bool) -> str:
-    def get(key: str) -> str:
-        return string(element.get(key))
-
-    match get("type"):
-        case "text":
-            return get("text") if plain else names.literal(get("text"))
-        case "user":
-            return names.person(get("user_id"))
-        case "usergroup":
-            return names.group(get("usergroup_id"))
-        case "channel":
-            return names.channel(get("channel_id"))
-        case "broadcast":
-            return f"@{get('range')}"
-        case "emoji":
-            return f":{get('name')}:" + (f":skin-tone-{get('skin_tone')}:" if get("skin_tone") else "")
-        case "date":
-            return markup.date_text(element.get("timestamp"), get("fallback"), names)
-        case _ if get("url"):
-            label = get("text") or get("label")
-            return (label or get("url")) if plain else markup.link(get("url"), label)
-    text = _node(element, names, depth + 1).replace("\n", " ")
-    return text or f"[{get('type')} {get('file_id') or get('user_id') or get('team_id')}".rstrip() + "]"

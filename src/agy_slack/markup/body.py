@@ -1,11 +1,14 @@
 """What a message says, whatever its shape: text, blocks, attachments, forwards, files and huddles."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
-from agy_slack.markup import markup
-from agy_slack.markup.blocks import collect_text, lines, quote, render_blocks, string
+from agy_slack.markup.blocks import collect_text, from_mrkdwn, lines, print_lines, quote, render_blocks
+from agy_slack.markup.document import Line, lines_of, string
+from agy_slack.markup.fallback import CUT_MARK
+from agy_slack.markup.mrkdwn import mrkdwn_blocks, mrkdwn_lines
 from agy_slack.markup.names import Names
+from agy_slack.markup.printing import Printed, link_text
 from agy_slack.models import field_of, objects
 from agy_slack.text import clean, count
 from agy_slack.wire import Json
@@ -20,30 +23,57 @@ _ENVELOPE = frozenset(
 )
 
 
-def render_body(message: Json, names: Names) -> str:
+class Body(NamedTuple):
+    """What a message says, as Markdown."""
+
+    words: Printed
+    """What its author wrote, which is what an edit replaces."""
+    before: str = ""
+    after: str = ""
+    """Its attachments and files."""
+
+    @property
+    def text(self) -> str:
+        return lines(self.before, self.words.text.strip("\n").rstrip(), self.after)
+
+
+def render_body(message: Json, names: Names) -> Body:
     if message.get("subtype") == "tombstone":
-        return "[deleted message]"
-    body = lines(
-        _content(message, names),
+        return Body(Printed(), after="[deleted message]")
+    attached = lines(
         _huddle(message["room"], names) if isinstance(message.get("room"), dict) else "",
         *(quote(_attachment(attachment, names)) for attachment in objects(message.get("attachments"))),
-        *map(describe_file, objects(message.get("files"))),
+        *(_attached_file(file, names) for file in objects(message.get("files"))),
     )
-    if body := clean(body).strip("\n").rstrip():
+    body = _content(message, names)._replace(after=clean(attached).rstrip())
+    if body.text:
         return body
     rest = collect_text({key: value for key, value in message.items() if key not in _ENVELOPE}, names)
-    return clean(f"[{string(message.get('subtype')) or 'empty'} message] {rest}").strip()
+    return Body(Printed(), after=clean(f"[{string(message.get('subtype')) or 'empty'} message] {rest}").strip())
 
 
-def _content(message: Json, names: Names) -> str:
-    text = markup.from_mrkdwn(string(message.get("text")), names)
-    blocks = render_blocks(message.get("blocks"), names)
-    if not blocks:
-        return text
+def _content(message: Json, names: Names) -> Body:
+    fallback = string(message.get("text"))
+    blocks = print_lines(lines_of(message.get("blocks")), names)
+    if not blocks.text.strip():
+        return Body(print_lines(mrkdwn_lines(fallback), names))
+    is_rich_text = all(block.get("type") == "rich_text" for block in objects(message["blocks"]))
+    is_hand_typed = is_rich_text and "client_msg_id" in message
+    if is_hand_typed or fallback in _STOCK_FALLBACKS:
+        return Body(blocks)
     # Beside blocks, `text` is a fallback. It is shown only when it says something that they do not.
-    adds_words = not set(_WORD.findall(text.lower())) <= set(_WORD.findall(blocks.lower()))
-    typed = all(block.get("type") == "rich_text" for block in objects(message["blocks"])) and "client_msg_id" in message
-    return lines(text, blocks) if adds_words and not typed and text not in _STOCK_FALLBACKS else blocks
+    text = from_mrkdwn(fallback, names)
+    words = _WORD.findall(text.lower())
+    if text.endswith(CUT_MARK):
+        words = words[:-1]
+    if set(words) <= set(_WORD.findall(blocks.text.lower())):
+        return Body(blocks)
+    return Body(blocks, before=clean(text).strip("\n"))
+
+
+def own_lines(message: Json) -> list[Line]:
+    """The part of a message that an edit replaces."""
+    return lines_of(message.get("blocks") or mrkdwn_blocks(string(message.get("text"))))
 
 
 def is_forward(attachment: Json) -> bool:
@@ -52,7 +82,7 @@ def is_forward(attachment: Json) -> bool:
 
 def _attachment(attachment: Json, names: Names) -> str:
     def get(key: str, source: Json = attachment) -> str:
-        return markup.from_mrkdwn(string(source.get(key)), names)
+        return from_mrkdwn(string(source.get(key)), names)
 
     heading, text, footer = get("author_name") or get("service_name"), get("text"), get("footer")
     if is_forward(attachment):
@@ -60,21 +90,21 @@ def _attachment(attachment: Json, names: Names) -> str:
         quoted = objects(attachment.get("message_blocks"))
         sources = (attachment.get("channel_id"), linked and linked[1], *(item.get("channel") for item in quoted))
         channel, name = string(next(filter(None, sources), "")), get("channel_name")
-        if not names.readable(channel, name):
+        if not names.may_show_forward(channel, name):
             return "[forwarded from a conversation that the channel rules hide]"
         author = heading or (names.person(get("author_id")) if get("author_id") else "someone")
         heading = f"Forwarded from {author}{f' in #{name}' if name else ''}:"
         originals = (field_of(item, "message", "blocks") for item in quoted)
         blocks = [block for original in originals for block in objects(original)]
-        text = _content({"text": attachment.get("text"), "blocks": blocks}, names)
+        text = _content({"text": attachment.get("text"), "blocks": blocks}, names).text
         footer = string(attachment.get("from_url"))
     content = lines(
         get("pretext"),
-        markup.link(string(attachment.get("title_link")), get("title")),
+        link_text(string(attachment.get("title_link")), get("title")),
         text,
         *(": ".join(filter(None, (get("title", f), get("value", f)))) for f in objects(attachment.get("fields"))),
         render_blocks(attachment.get("blocks"), names),
-        *map(describe_file, objects(attachment.get("files"))),
+        *(_attached_file(file, names) for file in objects(attachment.get("files"))),
         collect_text([attachment.get(key) for key in ("preview", "list_record", "list_records")], names),
     )
     return lines(
@@ -82,7 +112,7 @@ def _attachment(attachment: Json, names: Names) -> str:
         content or ("" if get("fallback") in _STOCK_FALLBACKS else get("fallback")),
         f"[image: {string(attachment['image_url'])}]" if attachment.get("image_url") else "",
         " ".join(
-            f"[button: {markup.link(string(action.get('url')), get('text', action))}]"
+            f"[button: {link_text(string(action.get('url')), get('text', action))}]"
             for action in objects(attachment.get("actions"))
         ),
         footer,
@@ -109,22 +139,32 @@ def file_size(size: Any) -> str:
     return f"{size / 1000:.0f} kB" if size < 1_000_000 else f"{size / 1_000_000:.1f} MB"
 
 
-def describe_file(file: Json) -> str:
+def _attached_file(file: Json, names: Names) -> str:
+    content = file_excerpt(file)
+    if content and not names.may_show_file(string(file.get("id"))):
+        content = "[its content is hidden by the channel rules]"
+    return lines(file_line(file), quote(content))
+
+
+def file_line(file: Json) -> str:
     def get(key: str) -> str:
         return string(file.get(key))
 
-    if get("mode") in ("tombstone", "hidden_by_limit"):
-        return "[deleted file]" if get("mode") == "tombstone" else "[file hidden by the free plan]"
+    if get("mode") == "tombstone":
+        return "[deleted file]"
+    if get("mode") == "hidden_by_limit":
+        return "[file hidden by the free plan]"
     facts = dict.fromkeys([get("name"), get("title"), get("mimetype"), file_size(file.get("size")), get("alt_txt")])
+    return f"[file {get('id')}: {', '.join(filter(None, facts))}]"
+
+
+def file_excerpt(file: Json) -> str:
+    """What Slack sends of a file's content along with it: an email's text, or the start of a clip's transcript."""
     senders = ", ".join(string(sender.get("original") or sender.get("address")) for sender in objects(file.get("from")))
+    subject = string(file.get("subject"))
     return lines(
-        f"[file {get('id')}: {', '.join(filter(None, facts))}]",
-        quote(
-            lines(
-                f"From: {senders}" if senders else "",
-                f"Subject: {get('subject')}" if get("subject") else "",
-                get("plain_text") or get("preview_plain_text"),
-                string(field_of(file, "transcription", "preview", "content")),
-            )
-        ),
+        f"From: {senders}" if senders else "",
+        f"Subject: {subject}" if subject else "",
+        string(file.get("plain_text") or file.get("preview_plain_text")),
+        string(field_of(file, "transcription", "preview", "content")),
     )

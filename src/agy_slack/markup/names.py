@@ -5,15 +5,9 @@ from datetime import tzinfo
 from typing import Literal
 
 from agy_slack.models import Person
-from agy_slack.parse.names import DEACTIVATED, EXTERNAL
 from agy_slack.text import one_line
 
-Lookup = Literal["person", "channel", "group", "bot", "readable"]
-
-
-def at_name(person: Person, me: str) -> str:
-    mark = DEACTIVATED if person.deleted else EXTERNAL if person.external else ""
-    return f"@{person.handle}{' (you)' if person.id == me else mark}"
+Lookup = Literal["person", "channel", "group", "bot", "forward", "file"]
 
 
 def plain_name(name: str) -> str:
@@ -23,8 +17,7 @@ def plain_name(name: str) -> str:
 
 @dataclass
 class Names:
-    me: str
-    zone: tzinfo
+    zone: tzinfo | None
     people: dict[str, Person] = field(default_factory=dict)
     found: dict[tuple[Lookup, str], str] = field(default_factory=dict)
     wanted: set[tuple[Lookup, str]] = field(default_factory=set)
@@ -36,7 +29,7 @@ class Names:
 
     def person(self, user_id: str, hint: str = "") -> str:
         if person := self.people.get(user_id):
-            return at_name(person, self.me)
+            return person.label
         self.wanted.add(("person", user_id))
         return f"<@{one_line(user_id, 24)}{'|' + plain_name(hint) if hint else ''}>"
 
@@ -46,13 +39,13 @@ class Names:
     def group(self, group_id: str, hint: str = "") -> str:
         return self._get("group", group_id) or hint or f"<!subteam^{group_id}>"
 
-    def literal(self, text: str, *, mrkdwn: bool = False) -> str:
-        """Text that is not markup. A reader gets it as it was typed."""
-        return text
-
     def bot(self, bot_id: str) -> str:
         return self._get("bot", bot_id) or bot_id
 
-    def readable(self, channel_id: str, name: str) -> bool:
+    def may_show_forward(self, channel_id: str, name: str) -> bool:
         """Whether the user's rules allow a quote from this conversation. Until that is known, they do not."""
-        return bool(self._get("readable", f"{channel_id} {name}"))
+        return bool(self._get("forward", f"{channel_id} {name}"))
+
+    def may_show_file(self, file_id: str) -> bool:
+        """The same for what a message carries of a file's content."""
+        return bool(self._get("file", file_id))

@@ -1,4 +1,4 @@
-"""Cursors: a small state that survives a model copying it and a new process reading it."""
+"""The one cursor codec: a small value that survives a model copying it and a new process reading it."""
 
 import base64
 import json
@@ -7,7 +7,7 @@ from typing import Any
 
 from agy_slack.errors import BadInput
 
-_MAX_STATE = 1_000_000
+_LARGEST = 5_000_000
 
 
 def bad_cursor() -> BadInput:
@@ -17,26 +17,23 @@ def bad_cursor() -> BadInput:
     )
 
 
-def pack(kind: str, state: list[Any]) -> str:
+def pack(value: Any) -> str:
     # zlib's checksum catches a slip in copying. The letter keeps a shell from reading the cursor as a flag.
-    packed = zlib.compress(json.dumps([kind, *state], separators=(",", ":")).encode(), 9)
+    packed = zlib.compress(json.dumps(value, separators=(",", ":"), default=_plain).encode(), 9)
     return "c" + base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
-def unpack(cursor: str) -> tuple[str, list[Any]]:
+def _plain(value: Any) -> Any:
+    """JSON has no sets or dataclasses."""
+    return sorted(value) if isinstance(value, set) else vars(value)
+
+
+def unpack(cursor: str) -> Any:
     try:
         inflater = zlib.decompressobj()
-        packed = base64.urlsafe_b64decode(cursor.strip().strip("`'\"")[1:] + "==")
-        kind, *state = json.loads(inflater.decompress(packed, _MAX_STATE))
-    except (ValueError, TypeError, zlib.error, RecursionError):
+        value = json.loads(inflater.decompress(base64.urlsafe_b64decode(cursor[1:] + "=="), _LARGEST))
+    except (ValueError, zlib.error, RecursionError):
         raise bad_cursor() from None
     if not inflater.eof:
         raise bad_cursor()
-    return kind, state
-
-
-def expect(kind: str, cursor: str, *types: type) -> list[Any]:
-    found, state = unpack(cursor)
-    if found != kind or list(map(type, state)) != list(types):
-        raise bad_cursor()
-    return state
+    return value

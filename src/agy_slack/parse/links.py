@@ -81,7 +81,7 @@ def _follow(address: str) -> Link | None:
 
 
 def parse_message(text: str) -> Link:
-    """A ts as results print it, or a permalink."""
+    """A ts, or a permalink."""
     ts = text.strip().strip("`'\"").removeprefix("ts ")
     if re.fullmatch(_TS, ts):
         return Link(message=micros(ts))
@@ -91,7 +91,7 @@ def parse_message(text: str) -> Link:
     if link is None or link.message is None:
         raise BadInput(
             f"{quoted(text)} does not name a message.",
-            "Give its ts as results print it, with all six decimals (1767261600.000100), or its permalink.",
+            "Give its reference as results print it, its permalink, or its ts with all six decimals.",
         )
     return link
 
@@ -102,6 +102,11 @@ def parse_file(text: str) -> str | None:
         return printed[1]
     link = parse_link(text)
     return link.file if link else None
+
+
+def parse_scheduled_id(text: str) -> str | None:
+    """Slack's examples show both `Q…` and plain numbers."""
+    return text.upper() if re.fullmatch("Q[A-Z0-9]+|[0-9]+", text.upper()) else None
 
 
 def permalink(team_url: str, channel: str, at: int, root: int) -> str:

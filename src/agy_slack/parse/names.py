@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from agy_slack.models import Person
+from agy_slack.models import DEACTIVATED, EXTERNAL, YOU, Person
 from agy_slack.parse.links import Link, parse_link
 
 USER_ID = re.compile(r"[UW][A-Z0-9]{1,20}")
 CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{1,20}")
 
-EXTERNAL, DEACTIVATED = MARKS = " (external)", " (deactivated)"
 
 _EMAIL = re.compile(r"(?:<mailto:)?([^\s@<>|,]+@[^\s@<>|,]+\.[^\s@<>|,]+)(?:\|[^>]*)?>?")
 _WITH_FULL_NAME = re.compile(r"(.+) \(([^()]+)\)")
@@ -36,18 +35,30 @@ def keys_of(person: Person) -> set[str]:
     return {fold(person.handle), *names, *(name.partition(" ")[0] for name in names)} - {""}
 
 
+def is_same_name(one: str, other: str) -> bool:
+    """Slack's handles and channel names have no letter case, but their accents count."""
+    return unicodedata.normalize("NFC", one.lower()) == unicodedata.normalize("NFC", other.lower())
+
+
 def has_handle(person: Person, name: str) -> bool:
     """Handles are unique within one workspace only, so an outsider's is just another name."""
-    handle, name = (unicodedata.normalize("NFC", text.lower()) for text in (person.handle, name))
-    return handle == name and not person.external
+    return not person.external and is_same_name(person.handle, name)
 
 
 def matching(name: str, people: Iterable[Person]) -> list[Person]:
-    """The owner of this exact handle, or else everyone who goes by this name."""
+    """The owner of this exact handle, even a deactivated one, or else everyone active who goes by this name."""
     people = list(people)
-    active = [p for p in people if p.deleted == name.endswith(DEACTIVATED) and p.external >= name.endswith(EXTERNAL)]
-    key = fold(name.removesuffix(EXTERNAL).removesuffix(DEACTIVATED))
-    found = [p for p in active if has_handle(p, name)] or [p for p in active if key in keys_of(p)]
+    bare = name.removesuffix(EXTERNAL).removesuffix(DEACTIVATED)
+    if name.endswith(DEACTIVATED):
+        eligible = [person for person in people if person.deleted]
+        owners = [person for person in eligible if is_same_name(person.handle, bare)]
+    elif name.endswith(EXTERNAL):
+        eligible = [person for person in people if person.external and not person.deleted]
+        owners = [person for person in eligible if is_same_name(person.handle, bare)]
+    else:
+        eligible = [person for person in people if not person.deleted]
+        owners = [person for person in people if has_handle(person, bare)]
+    found = owners or [person for person in eligible if fold(bare) in keys_of(person)]
     if not found and (printed := _WITH_FULL_NAME.fullmatch(name)):  # "@maya (Maya Chen)", where both must fit.
         found = [person for person in matching(printed[1], people) if fold(person.real_name) == fold(printed[2])]
     return sorted(found, key=lambda person: (person.handle, person.id))
@@ -71,7 +82,7 @@ class Name:
 
 def parse_name(text: str) -> Name:
     text = text.strip().strip("\"'`").strip()
-    text = text.removesuffix(" (you)")
+    text = text.removesuffix(YOU)
     if email := _EMAIL.fullmatch(text.removeprefix("@")):
         return Name("email", email[1].lower())
     if token := _TOKEN.fullmatch(text):

@@ -12,6 +12,13 @@ class Term:
     """Such as `in:` or `-from:`. Empty for any other term."""
     value: str
 
+    @property
+    def words(self) -> str:
+        """What a hit must say. Empty for a term that only filters."""
+        if self.modifier or re.match(r"-|[a-z]+:", self.value, re.IGNORECASE):
+            return ""
+        return self.value.strip('"*')
+
 
 def parse_query(query: str) -> list[Term]:
     query = query.replace("“", '"').replace("”", '"')

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from agy_slack.errors import BadInput
@@ -49,8 +50,7 @@ class Span:
     end: int
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     """Both bounds are inclusive. None leaves that side open."""
 
     since: int | None = None

@@ -4,6 +4,7 @@ import asyncio
 import base64
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import mcp_types as types
@@ -12,15 +13,20 @@ from mcp.shared.exceptions import MCPError
 
 from agy_slack import __version__
 from agy_slack.errors import BadConfig, Problem
-from agy_slack.models import Result
+from agy_slack.present.markdown import FOR_A_MODEL
+from agy_slack.present.wording.outlines import failure_in
+from agy_slack.records.pages import Record
+from agy_slack.records.texts import FileContent
 from agy_slack.server import consent
-from agy_slack.session.session import Session
+from agy_slack.server.answers import result_of
+from agy_slack.server.prompts import PROMPTS, prompt_text
+from agy_slack.server.resources import RESOURCES, Resource
+from agy_slack.session.session import Reply, Session
 from agy_slack.text import quoted
-from agy_slack.tools.catalog import INSTRUCTIONS
-from agy_slack.tools.prompts import PROMPTS
-from agy_slack.tools.resources import RESOURCES, Resource
+from agy_slack.tools.catalog import INSTRUCTIONS, entries
 from agy_slack.tools.spec import Tool
-from agy_slack.writes.action import Question
+from agy_slack.writes.gate import Asker
+from agy_slack.writes.plan import Preview
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
@@ -29,19 +35,19 @@ Paging = types.PaginatedRequestParams | None
 
 def _described(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.read_only,
-        destructive_hint=tool.destructive,
-        idempotent_hint=tool.idempotent,
+        read_only_hint=tool.is_read_only,
+        destructive_hint=tool.is_destructive,
+        idempotent_hint=tool.is_idempotent,
         open_world_hint=True,
     )
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints)
 
 
-def _tool_result(result: Result) -> types.CallToolResult:
-    content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
-    if image := result.image:
+def _tool_result(result: Record | Problem) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(text=FOR_A_MODEL(result))]
+    if isinstance(result, FileContent) and (image := result.image):
         content.append(types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.mime_type))
-    return types.CallToolResult(content=content, is_error=result.is_error)
+    return types.CallToolResult(content=content, is_error=failure_in(result) is not None)
 
 
 class _Progress:
@@ -68,25 +74,25 @@ class _Progress:
 class _Handlers:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._dialogs = consent.Dialogs()
 
     async def list_tools(self, _context: Context, _paging: Paging) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in self._session.tools()])
+        return types.ListToolsResult(tools=[_described(entries()[name].load()) for name in self._session.tool_names()])
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        session, name, arguments = self._session, params.name, params.arguments or {}
-        progress, patience = _Progress(context), consent.PATIENCE_SECONDS
-        if params.request_state:
-            work = session.answer(name, arguments, params.request_state, consent.answer_in(params), patience=patience)
-        else:
-            work = session.begin(name, arguments, can_ask=consent.can_ask(context) and self._may_ask())
-        while isinstance(outcome := await progress.during(work), Question):
+        asker: Asker = "client" if consent.can_ask(context) and self._may_ask() else "nobody"
+        call = partial(result_of, self._session, params.name, params.arguments or {}, asker)
+        progress = _Progress(context)
+        reply = Reply(params.request_state, consent.answer_in(params)) if params.request_state else None
+        result = await progress.during(call(reply))
+        while isinstance(result, Preview) and result.question:
             if consent.asks_by_result(context):
-                return consent.question_result(outcome.id, outcome.preview)
-            answer = await consent.ask(context, outcome.preview)
-            work = session.answer(name, arguments, outcome.id, answer, patience=patience)
-        return _tool_result(outcome)
+                return consent.question_result(result)
+            answer = await self._dialogs.ask(context, result, partial(call, Reply(result.question, "decline")))
+            result = await progress.during(call(Reply(result.question, answer)))
+        return _tool_result(result)
 
     def _may_ask(self) -> bool:
         with suppress(BadConfig):
@@ -94,7 +100,7 @@ class _Handlers:
         return False
 
     def _resources(self) -> dict[str, Resource]:
-        served = {tool.name for tool in self._session.tools()}
+        served = self._session.tool_names()
         return {uri: resource for uri, resource in RESOURCES.items() if resource.tool in served}
 
     async def list_resources(self, _context: Context, _paging: Paging) -> types.ListResourcesResult:
@@ -115,10 +121,10 @@ class _Handlers:
             raise MCPError(
                 types.INVALID_PARAMS, f"There is no resource {quoted(params.uri)}. Try: {', '.join(self._resources())}."
             )
-        result = await _Progress(context).during(self._session.call(resource.tool, resource.arguments))
-        if result.is_error:
-            raise MCPError(types.INTERNAL_ERROR, result.text)
-        content = types.TextResourceContents(uri=params.uri, text=result.text, mime_type="text/markdown")
+        result = await _Progress(context).during(result_of(self._session, resource.tool, resource.arguments))
+        if failure_in(result):
+            raise MCPError(types.INTERNAL_ERROR, FOR_A_MODEL(result))
+        content = types.TextResourceContents(uri=params.uri, text=FOR_A_MODEL(result), mime_type="text/markdown")
         return types.ReadResourceResult(contents=[content])
 
     async def list_prompts(self, _context: Context, _paging: Paging) -> types.ListPromptsResult:
@@ -138,14 +144,15 @@ class _Handlers:
 
     async def get_prompt(self, _context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         try:
-            text = await self._session.prompt(params.name, params.arguments or {})
+            text = await prompt_text(self._session, params.name, params.arguments or {})
         except Problem as problem:
             raise MCPError(types.INVALID_PARAMS, str(problem)) from None
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 
     async def complete(self, _context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
         prompt = PROMPTS.get(params.ref.name) if isinstance(params.ref, types.PromptReference) else None
-        kind = next((p.names for p in (prompt.arguments if prompt else ()) if p.name == params.argument.name), None)
+        arguments = prompt.arguments if prompt else ()
+        kind = next((each.completes for each in arguments if each.name == params.argument.name), None)
         values = await self._session.complete(kind, params.argument.value) if kind else []
         return types.CompleteResult(completion=types.Completion(values=values))
 

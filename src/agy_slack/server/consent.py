@@ -1,18 +1,21 @@
 """Asks the person about a write, in whichever way their client's protocol generation does that."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-import anyio
 import mcp_types as types
 from mcp.server import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
-from agy_slack.markup.fence import is_marker
-from agy_slack.writes.gate import Answer
+from agy_slack import budget
+from agy_slack.present.markdown import Markdown
+from agy_slack.writes.approvals import APPROVAL_SECONDS
+from agy_slack.writes.gate import CLIENT_PATIENCE_SECONDS, Answer
+from agy_slack.writes.plan import Preview
 
-PATIENCE_SECONDS = 50
 _FIRST_WITHOUT_HANDSHAKE = "2026-07-28"
 _FORM: dict[str, Any] = {"type": "object", "properties": {}}
 _KEY = "approval"
@@ -30,24 +33,51 @@ def can_ask(context: ServerRequestContext[Any]) -> bool:
     return has_forms and (asks_by_result(context) or context.session.can_send_request)
 
 
-def _message(preview: str) -> str:
-    for_a_person = "\n".join(line for line in preview.split("\n") if not is_marker(line))
-    return f"{for_a_person}\n\nAccept to do this now."
+def _message(preview: Preview) -> str:
+    return f"{Markdown(is_fenced=False)(preview)}\n\nAccept to do this now."
 
 
-def question_result(question_id: str, preview: str) -> types.InputRequiredResult:
+def question_result(preview: Preview) -> types.InputRequiredResult:
     form = types.ElicitRequestFormParams(message=_message(preview), requested_schema=_FORM)
-    return types.InputRequiredResult(input_requests={_KEY: types.ElicitRequest(params=form)}, request_state=question_id)
+    return types.InputRequiredResult(
+        input_requests={_KEY: types.ElicitRequest(params=form)}, request_state=preview.question
+    )
 
 
 def answer_in(params: types.CallToolRequestParams) -> Answer:
     return _answer((params.input_responses or {}).get(_KEY))
 
 
-async def ask(context: ServerRequestContext[Any], preview: str) -> Answer:
-    with anyio.move_on_after(PATIENCE_SECONDS), suppress(MCPError, ValidationError):
-        return _answer(await context.session.elicit_form(_message(preview), _FORM, context.request_id))
-    return "cancel"
+class Dialogs:
+    """Questions that are asked in mid-call."""
+
+    def __init__(self) -> None:
+        self._still_open: set[asyncio.Task[None]] = set()
+
+    async def ask(
+        self, context: ServerRequestContext[Any], preview: Preview, on_late_decline: Callable[[], Awaitable[object]]
+    ) -> Answer:
+        """Silence counts as a dismissal, so that the call ends before its client gives up. The dialog stays open."""
+
+        async def person() -> Answer:
+            with suppress(MCPError, ValidationError):
+                return _answer(await context.session.elicit_form(_message(preview), _FORM, context.request_id))
+            return "cancel"
+
+        async def keep_listening() -> None:
+            with suppress(Exception):  # Nobody is left to tell.
+                if await asyncio.wait_for(asking, APPROVAL_SECONDS) == "decline":
+                    await on_late_decline()
+
+        asking = asyncio.create_task(person())
+        try:
+            await asyncio.wait([asking], timeout=CLIENT_PATIENCE_SECONDS)
+        finally:
+            if not asking.done():
+                listening = budget.background(keep_listening())
+                self._still_open.add(listening)
+                listening.add_done_callback(self._still_open.discard)
+        return asking.result() if asking.done() else "cancel"
 
 
 def _answer(response: object) -> Answer:

@@ -2,45 +2,45 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 from agy_slack import budget
 from agy_slack.config.credentials import find_credential
 from agy_slack.config.model import Credential, Settings
-from agy_slack.config.paths import cache_dir
-from agy_slack.slack.api import Reader, Writer
+from agy_slack.config.paths import cache_dir, demo_dir, state_path
+from agy_slack.parse.zones import machine_zone
 from agy_slack.wire import Transport
-from agy_slack.workspace.workspace import Workspace, machine_zone
+from agy_slack.workspace.workspace import Backend, Workspace, open_workspace
 from agy_slack.writes.gate import Gate
 
-
-@dataclass(frozen=True)
-class Backend:
-    transport: Transport
-    token_source: str
-    cache_dir: Path | None = None
-    clock: Callable[[], float] = time.time
-    paced: bool = True
+SIGN_IN_SECONDS = 22
 
 
 async def choose_backend(settings: Settings, credential: Credential | None = None) -> Backend:
+    state = state_path(settings.profile, demo=settings.demo)
     if settings.demo:
-        from agy_slack.fake.network import FakeTransport, Network
-        from agy_slack.fake.northstar import northstar
+        from agy_slack.fake.demo import DemoTransport
 
-        slack, token = northstar(zone=settings.zone or machine_zone(), record=False)
-        return Backend(FakeTransport(Network(slack), token), "the demo", paced=False)
+        demo = DemoTransport(demo_dir(), settings.zone or machine_zone())
+        return Backend(demo, "the demo", None, state, time.time, paced=False)
+
     credential = credential or await asyncio.to_thread(find_credential, settings)
     from agy_slack.slack.live import LiveTransport
 
-    return Backend(LiveTransport(credential.token, credential.api_url), credential.source, cache_dir(settings.profile))
+    live = LiveTransport(credential.token, credential.api_url)
+    return Backend(live, credential.source, cache_dir(settings.profile), state, time.time)
 
 
-@dataclass(frozen=True)
-class Connection:
+async def passing_demo(settings: Settings) -> Backend:
+    """A fresh Northstar that remembers nothing afterwards."""
+    from agy_slack.fake.demo import DemoTransport
+
+    return Backend(DemoTransport(None, machine_zone()), "the demo", None, None, time.time, paced=False)
+
+
+class Connection(NamedTuple):
     workspace: Workspace
     gate: Gate
     transport: Transport
@@ -52,22 +52,18 @@ class Connection:
 
 
 async def connect(settings: Settings, backend: Backend) -> Connection:
-    transport, login = backend.transport, settings.command("login")
     try:
-        workspace = await Workspace.open(
-            Reader(transport, login, paced=backend.paced), settings, backend.cache_dir, backend.clock
-        )
+        workspace, outlet = await open_workspace(settings, backend)
     except BaseException:
-        await transport.close()
+        await backend.transport.close()
         raise
-    workspace.token_source = backend.token_source
-    return Connection(workspace, Gate(workspace, Writer(transport, login, paced=backend.paced)), transport)
+    return Connection(workspace, Gate(workspace, outlet), backend.transport)
 
 
 @asynccontextmanager
 async def connected(settings: Settings, credential: Credential | None = None) -> AsyncIterator[Workspace]:
     """For one short job, such as checking a token."""
-    with budget.within(budget.CALL_SECONDS):
+    with budget.within(SIGN_IN_SECONDS):
         connection = await connect(settings, await choose_backend(settings, credential))
         try:
             yield connection.workspace

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from agy_slack.models import field_of
 from agy_slack.slack import failures
 from agy_slack.slack.methods import READS, WRITES
 from agy_slack.slack.pacing import Pacer
-from agy_slack.wire import ConnectionLost, Download, Json, NotConnected, Reply, Transport
+from agy_slack.wire import ConnectionLost, Download, Json, Moved, NotConnected, Reply, Transport
 
 T = TypeVar("T")
 
@@ -37,10 +38,22 @@ def _encode(params: dict[str, object]) -> dict[str, str]:
 async def _timed(request: Callable[[], Awaitable[T]], seconds: float) -> T:
     seconds = min(seconds, budget.remaining())
     if seconds <= 0:
-        raise Unavailable("Slack did not answer in time.", "Try again shortly.")
-    try:
+        raise budget.out_of_time()
+    with _unsettled_if_cut_short():
         async with asyncio.timeout(seconds):
             return await request()
+
+
+async def _transferred(request: Callable[[Moved], Awaitable[T]]) -> T:
+    with _unsettled_if_cut_short():
+        async with budget.transfer() as moved:
+            return await request(moved)
+
+
+@contextmanager
+def _unsettled_if_cut_short() -> Iterator[None]:
+    try:
+        yield
     except TimeoutError:
         raise _Unsettled("it timed out") from None
     except ConnectionLost:
@@ -107,7 +120,7 @@ class Reader(_Client):
     async def reply(self, method: str, **params: object) -> Reply:
         """Identical requests in flight share one answer, which nobody may change."""
         encoded = _encode(params)
-        key = (method, *sorted(encoded.items()), budget.current().frugal)
+        key = (method, *sorted(encoded.items()), budget.current().leaves_reserve)
         flight = self._in_flight.get(key)
         if flight is None or flight.task.done():
             task = asyncio.create_task(_retried(lambda: self._send(method, encoded, _READ_SECONDS)))
@@ -146,7 +159,7 @@ class Reader(_Client):
 
     async def download(self, url: str, limit: int) -> Download:
         async def attempt() -> Download:
-            file = await _timed(lambda: self._transport.download(url, limit), budget.CALL_SECONDS)
+            file = await _transferred(lambda moved: self._transport.download(url, limit, moved))
             if file.status == 429 or file.status >= 500:
                 raise _Unsettled(f"HTTP {file.status} from its file host")
             return file
@@ -178,7 +191,7 @@ class Writer(_Client):
     async def upload(self, url: str, data: bytes) -> None:
         """Bytes stay invisible until the upload is completed, so a failure here has shared nothing."""
         try:
-            status = await _timed(lambda: self._transport.upload(url, data), budget.remaining() - 2)
+            status = await _transferred(lambda moved: self._transport.upload(url, data, moved))
         except (NotConnected, _Unsettled) as failure:
             raise Unavailable(f"The file did not reach Slack: {failure}.", "Try again shortly.") from None
         if status != 200:

@@ -1,8 +1,7 @@
 """The transport to real Slack: slack-sdk on pooled connections, with its own retries off."""
 
-import io
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager
 from urllib.request import getproxies, proxy_bypass
 
@@ -15,9 +14,10 @@ from yarl import URL
 from agy_slack.errors import Refused
 from agy_slack.parse.links import LOOPBACK, slack_domain
 from agy_slack.text import one_line
-from agy_slack.wire import ConnectionLost, Download, NotConnected, Reply
+from agy_slack.wire import ConnectionLost, Download, Moved, NotConnected, Reply
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_UPLOAD_CHUNK = 64 * 1024
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=5)
 
 
@@ -83,13 +83,18 @@ class LiveTransport:
         body = response.data if isinstance(response.data, dict) else None
         return Reply(response.status_code, body, {name.lower(): value for name, value in response.headers.items()})
 
-    async def upload(self, url: str, data: bytes) -> int:
-        target = self._file_host(URL(url))
+    async def upload(self, url: str, data: bytes, moved: Moved) -> int:
+        async def chunks() -> AsyncIterator[bytes]:
+            for start in range(0, len(data), _UPLOAD_CHUNK):
+                yield data[start : start + _UPLOAD_CHUNK]
+                moved()
+
+        target, headers = self._file_host(URL(url)), {"Content-Length": str(len(data))}
         with _network_errors():
-            async with self._http.post(target, data=io.BytesIO(data), proxy=proxy_for(target)) as response:
+            async with self._http.post(target, data=chunks(), headers=headers, proxy=proxy_for(target)) as response:
                 return response.status
 
-    async def download(self, url: str, limit: int) -> Download:
+    async def download(self, url: str, limit: int, moved: Moved) -> Download:
         target, headers = URL(url), {"Authorization": f"Bearer {self._token}"}
         with _network_errors():
             for _ in range(5):
@@ -106,6 +111,7 @@ class LiveTransport:
                     data = bytearray()
                     while len(data) <= limit and (chunk := await response.content.read(limit + 1 - len(data))):
                         data += chunk
+                        moved()
                     return Download(response.status, response.content_type, bytes(data))
         raise ConnectionLost
 

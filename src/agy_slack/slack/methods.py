@@ -33,6 +33,7 @@ WRITES = {
     "conversations.open": TIER_3,
     "conversations.setTopic": TIER_2,
     "files.completeUploadExternal": TIER_4,
+    "files.delete": TIER_3,
     "files.getUploadURLExternal": TIER_4,
     "pins.add": TIER_2,
     "pins.remove": TIER_2,

@@ -4,17 +4,11 @@ import asyncio
 import math
 
 from agy_slack import budget
-from agy_slack.errors import Unavailable
+from agy_slack.errors import Throttled
 
 _RESERVE = 0.2
 # Slack counts a call when it arrives, a little after we do, so a full-speed refill would overtake it.
 _REFILL_MARGIN = 0.97
-
-
-class Throttled(Unavailable):
-    def __init__(self, method: str, seconds: float) -> None:
-        super().__init__(f"Slack's rate limit for {method} is used up.", f"Try again in {math.ceil(seconds)} s.")
-        self.seconds = seconds
 
 
 class Pacer:
@@ -28,7 +22,7 @@ class Pacer:
 
     async def take(self) -> None:
         allowed = budget.current()
-        needed = 1 + (self._capacity * _RESERVE if allowed.frugal else 0)
+        needed = 1 + (self._capacity * _RESERVE if allowed.leaves_reserve else 0)
         while True:
             now = budget.clock()
             self._tokens = min(self._capacity, self._tokens + (now - self._counted) * self._rate)
@@ -37,9 +31,14 @@ class Pacer:
             if wait <= 1e-6:
                 self._tokens -= 1
                 return
-            if now + wait > allowed.wait_until:
-                raise Throttled(self._method, wait)
+            if wait > allowed.patience:
+                raise Throttled(self._reason(now), math.ceil(wait))
             await asyncio.sleep(wait)
+
+    def _reason(self, now: float) -> str:
+        if self._closed_until > now:
+            return f"Slack's rate limit for {self._method} is used up."
+        return f"agy-slack is holding back {self._method} calls, to stay inside the rate limit."
 
     def back_off(self, retry_after: str | None) -> None:
         seconds = int(retry_after) if retry_after and retry_after.isdecimal() else 1

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -26,7 +25,7 @@ PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 PRAGMA wal_autocheckpoint = 32000; PRAGMA cache_size = -12000;
 CREATE TABLE IF NOT EXISTS people (
     id TEXT PRIMARY KEY, handle TEXT, real_name TEXT, display_name TEXT, deleted INT, bot INT, external INT,
-    handle_key TEXT, real_key TEXT, display_key TEXT, round INT);
+    is_me INT, handle_key TEXT, real_key TEXT, display_key TEXT, round INT);
 CREATE INDEX IF NOT EXISTS by_handle ON people (handle_key);
 CREATE INDEX IF NOT EXISTS by_real ON people (real_key);
 CREATE INDEX IF NOT EXISTS by_display ON people (display_key);
@@ -36,8 +35,7 @@ CREATE TABLE IF NOT EXISTS loads (name TEXT PRIMARY KEY, round INT, cursor TEXT,
 CREATE TABLE IF NOT EXISTS notes (kind TEXT, key TEXT, expires REAL, value TEXT, PRIMARY KEY (kind, key));
 """
 _NOTES_KEPT = 200
-_CURSOR_SECONDS = 24 * 3600
-_PEOPLE = "SELECT id, handle, real_name, display_name, deleted, bot, external FROM people"
+_PEOPLE = "SELECT id, handle, real_name, display_name, deleted, bot, external, is_me FROM people"
 _CHANNELS = "SELECT id, name, archived FROM channels"
 
 
@@ -100,7 +98,10 @@ class Cache:
 
     def _people(self, where: str, *values: object) -> list[Person]:
         rows = self._rows(f"{_PEOPLE} WHERE {where}", *values)
-        return [Person(row[0], row[1], row[2], row[3], bool(row[4]), bool(row[5]), bool(row[6])) for row in rows]
+        return [
+            Person(row[0], row[1], row[2], row[3], bool(row[4]), bool(row[5]), bool(row[6]), bool(row[7]))
+            for row in rows
+        ]
 
     def _channels(self, where: str, *values: object) -> list[Conversation]:
         rows = self._rows(f"{_CHANNELS} WHERE {where}", *values)
@@ -152,7 +153,9 @@ class Cache:
             if _load(db, table) == before:
                 _insert(db, table, items, before.round)
                 if after.round != before.round:
-                    db.execute(f"DELETE FROM {table} WHERE round < ?", (before.round,))
+                    # Slack's list never has outsiders, so their absence from it means nothing.
+                    listed = " AND NOT external" if table == "people" else ""
+                    db.execute(f"DELETE FROM {table} WHERE round < ?{listed}", (before.round,))
                 db.execute("REPLACE INTO loads VALUES (?, ?, ?, ?, ?, ?)", (table, *astuple(after)))
 
         self._run(save)
@@ -165,18 +168,6 @@ class Cache:
         newest = "SELECT rowid FROM notes WHERE kind = ?1 AND expires > ?2 ORDER BY expires DESC LIMIT ?3"
         self._rows(f"DELETE FROM notes WHERE kind = ?1 AND rowid NOT IN ({newest})", kind, self.clock(), _NOTES_KEPT)
         self._rows("REPLACE INTO notes VALUES (?, ?, ?, ?)", kind, key, self.clock() + seconds, value)
-
-    def keep_cursor(self, state: str) -> str:
-        """A short key for a state that is too long for a model to copy."""
-        key = "k" + secrets.token_hex(5)
-        self.set_note("cursor", key, state, _CURSOR_SECONDS)
-        return key
-
-    def kept_cursor(self, key: str) -> str | None:
-        return self.note("cursor", key.strip("`'\""))
-
-    def drop_note(self, kind: str, key: str) -> None:
-        self._rows("DELETE FROM notes WHERE kind = ? AND key = ?", kind, key)
 
 
 def _load(db: sqlite3.Connection, table: Table) -> Load:
@@ -191,7 +182,7 @@ def _row(item: Person | Conversation) -> tuple[object, ...]:
     handle, real, display = map(fold, names)
     # Most display names repeat the start of the real name, and need no index entry of their own.
     display = "" if f"{real} ".startswith(f"{display} ") else display
-    return item.id, *names, item.deleted, item.bot, item.external, handle, real, display
+    return item.id, *names, item.deleted, item.bot, item.external, item.is_me, handle, real, display
 
 
 def _insert(db: sqlite3.Connection, table: Table, items: Sequence[Person | Conversation], round_: int) -> None:

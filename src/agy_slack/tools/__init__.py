@@ -1,1 +1,1 @@
-"""The tool table and what each tool does."""
+"""One module a tool, in `reading/` or `writing/`. To add a tool, copy one of them."""

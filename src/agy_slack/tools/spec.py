@@ -1,65 +1,99 @@
-"""What a tool is. The terminal's `--help` imports this, so it stays light."""
+"""What a tool is. Its handler's signature gives its parameters, so they are declared once."""
 
-from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_args
 
-Arguments = Mapping[str, str | int | bool]
+from agy_slack.config.model import Settings
+from agy_slack.errors import Problem
+from agy_slack.records.pages import Record
+from agy_slack.tools.params import CONFIRM, Param, Value
+
+Arguments = Mapping[str, Value]
+Handler = Callable[..., Awaitable[Any]]
+
+_KINDS = ("channels", "groups", "im", "mpim")
+LISTING_SCOPES = (*(f"{kind}:read" for kind in _KINDS), "users:read")
+HISTORY_SCOPES = tuple(f"{kind}:history" for kind in _KINDS)
+CONVERSATION_WRITE_SCOPES = tuple(f"{kind}:write" for kind in _KINDS)
 
 
-class Param(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Tool:
     name: str
-    help: str
-    """For people: the terminal's help and the reference."""
-    hint: str = ""
-    """For the model, which pays for every word in every conversation. Empty where the name says enough."""
-    type: Literal["string", "boolean", "integer"] = "string"
-    choices: tuple[str, ...] = ()
-    names: Literal["channel", "person"] | None = None
-    """What completion offers."""
-    max_length: int = 2000
-    many: bool = False
-    """A list with commas."""
-    verbatim: bool = False
-    """The user's own text, whose spaces matter."""
-
-    def schema(self) -> dict[str, object]:
-        schema = {"type": self.type, "enum": list(self.choices), "description": self.hint}
-        return {key: value for key, value in schema.items() if value}
-
-
-class Tool(NamedTuple):
-    name: str
-    summary: str
-    """One line for people."""
     description: str
     """For the model."""
-    handler: str
-    """`module:function` in this package, imported when first called. The session itself runs the doctor."""
-    params: tuple[Param, ...] = ()
-    required: tuple[str, ...] = ()
-    positional: tuple[str, ...] = ()
+    handler: Handler
+    params: Mapping[str, Param]
+    defaults: Mapping[str, object]
+    """Of the parameters that are not required."""
+    positional: tuple[str, ...]
     """The parameters that the terminal takes without a flag."""
-    examples: tuple[str, ...] = ()
-    read_scopes: tuple[str, ...] = ()
-    write_scopes: tuple[str, ...] = ()
-    reads_when: Callable[[Arguments], bool] | None = None
+    examples: tuple[str, ...]
+    read_scopes: tuple[str, ...]
+    write_scopes: tuple[str, ...]
+    reads_when: Callable[[Arguments], bool] | None
     """For a writing tool that can also just look."""
-    reader: str = ""
-    """Its handler for those calls."""
-    destructive: bool = False
-    idempotent: bool = True
+    report_failure: Callable[[Problem, Settings | None], Record] | None
+    """For a tool that has an answer even when signing in fails."""
+    is_destructive: bool
+    is_idempotent: bool
 
     @property
-    def read_only(self) -> bool:
+    def required(self) -> list[str]:
+        return [name for name in self.params if name not in self.defaults]
+
+    @property
+    def is_read_only(self) -> bool:
         return not self.write_scopes
 
-    @property
-    def command(self) -> str:
-        return self.name.removeprefix("slack_").replace("_", "-")
+    def scopes(self, *, readonly: bool) -> tuple[str, ...]:
+        return self.read_scopes if readonly else (*self.read_scopes, *self.write_scopes)
 
     def writes(self, arguments: Arguments) -> bool:
-        return not self.read_only and not (self.reads_when and self.reads_when(arguments))
+        only_looks = self.reads_when is not None and self.reads_when(arguments)
+        return not self.is_read_only and not only_looks
 
     def schema(self) -> dict[str, object]:
-        schema: dict[str, object] = {"type": "object", "properties": {p.name: p.schema() for p in self.params}}
-        return schema | {"required": list(self.required)} if self.required else schema
+        schema = {"type": "object", "properties": {name: param.schema() for name, param in self.params.items()}}
+        return {**schema, "required": self.required} if self.required else dict(schema)
+
+
+def tool(
+    description: str,
+    *,
+    positional: tuple[str, ...] = (),
+    examples: tuple[str, ...] = ("",),
+    read_scopes: tuple[str, ...] = (),
+    write_scopes: tuple[str, ...] = (),
+    reads_when: Callable[[Arguments], bool] | None = None,
+    report_failure: Callable[[Problem, Settings | None], Record] | None = None,
+    is_destructive: bool = False,
+    is_idempotent: bool = True,
+) -> Callable[[Handler], Tool]:
+    """The handler takes a `Context`, and then each parameter as `name: Annotated[type, Param]`."""
+
+    def describe(handler: Handler) -> Tool:
+        _context, *taken = inspect.signature(handler).parameters.values()
+        params = {each.name: get_args(each.annotation)[1] for each in taken}
+        defaults = {each.name: each.default for each in taken if each.default is not each.empty}
+        if write_scopes:
+            params["confirm"], defaults["confirm"] = CONFIRM, False
+        return Tool(
+            name=f"slack_{handler.__name__}",
+            description=description,
+            handler=handler,
+            params=params,
+            defaults=defaults,
+            positional=positional,
+            examples=examples,
+            read_scopes=read_scopes,
+            write_scopes=write_scopes,
+            reads_when=reads_when,
+            report_failure=report_failure,
+            is_destructive=is_destructive,
+            is_idempotent=is_idempotent,
+        )
+
+    return describe

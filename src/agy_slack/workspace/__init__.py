@@ -1,1 +1,1 @@
-"""One signed-in workspace, read within the user's rules."""
+"""One signed-in workspace. Its services return only what the user's rules allow; the API and stores are private."""

@@ -1,97 +1,205 @@
-"""The user's own conversations first, then the workspace's public channels."""
+"""The conversations that the rules allow: by name, in lists, and as they are now."""
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from agy_slack import budget
-from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal
-from agy_slack.models import Conversation, Kind, objects
-from agy_slack.slack.api import Reader
+from agy_slack.errors import SLACK_FAILURES, BadInput, Hint, NotFound
+from agy_slack.models import Conversation, Person, Place
+from agy_slack.parse.names import CHANNEL_ID, fold
+from agy_slack.records.listings import ListedConversation
+from agy_slack.records.pages import Gap
+from agy_slack.workspace.directory.places import NoSuchChannel, SeveralChannels
+from agy_slack.workspace.showing import show_texts
+from agy_slack.workspace.sources import Sources
 
-TYPES: dict[Kind, str] = {"public": "public_channel", "private": "private_channel", "dm": "im", "group": "mpim"}
+_RANKS = {"public": 0, "private": 0, "dm": 1, "group": 2}
+_NOT_JOINED_RANK = 3
+_MOST_WITH_DETAILS = 10
+_JUST_FETCHED = 2
+
+
+class ListPosition(NamedTuple):
+    """Lists run through the user's channels, DMs and group DMs, and then the other channels."""
+
+    rank: int = -1
+    key: str = ""
+
+    @classmethod
+    def of(cls, conversation: Conversation, *, is_joined: bool) -> "ListPosition":
+        rank = _RANKS[conversation.kind] if is_joined else _NOT_JOINED_RANK
+        return cls(rank, conversation.id if conversation.is_direct else fold(conversation.name))
+
+
+class Listing(NamedTuple):
+    conversations: list[ListedConversation]
+    has_more: bool
+    gaps: tuple[Gap, ...]
+
+
+def check_open(place: Place) -> None:
+    if place.conversation and place.conversation.archived:
+        raise BadInput(f"{place.label} is archived, so nothing was changed.", "Unarchive it in Slack, or pick another.")
+    for person in place.people:
+        if person.deleted and len(place.people) == 1:
+            raise BadInput(f"@{person.handle}'s account is deactivated, so nothing was changed.", "Pick someone else.")
 
 
 class Conversations:
-    def __init__(self, api: Reader) -> None:
-        self._api = api
-        self._recent = budget.Recent(60)
-        self._members = budget.Recent(600, size=5000)
-        self._made: dict[str, tuple[float, Conversation]] = {}
-        self.last_listed: list[Conversation] = []
-        self.on_listed: Callable[[list[Conversation]], None] = lambda _: None
-        self.unlisted: dict[Kind, Problem] = {}
-        """The kinds that the token's scopes hide, and why."""
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._rules = sources.rules
 
-    async def mine(self, max_age: float = 60) -> dict[str, Conversation]:
-        return await self._recent.get("mine", self._fetch_mine, max_age)
-
-    async def _fetch_mine(self) -> dict[str, Conversation]:
+    async def place(self, text: str, *, writing: bool = False) -> Place:
+        """The place that the text names, if the rules allow it."""
         try:
-            found = await self._list([kind for kind in TYPES if kind not in self.unlisted] or list(TYPES))
-        except SlackRefusal as refusal:
-            if refusal.code != "missing_scope":
-                raise
-            # One missing scope fails the whole list, so find out which kinds remain.
-            found = [item for kind in await budget.together(*map(self._list_if_allowed, TYPES)) for item in kind]
-        self.last_listed = found
-        self.on_listed(found)
-        self._made = {key: made for key, made in self._made.items() if budget.clock() - made[0] < 60}
-        return {item.id: item for item in (*(item for _, item in self._made.values()), *found)}
+            place = await self._sources.places.resolve(text, verify=writing)
+        except NoSuchChannel as missing:
+            similar = ", ".join(f"#{item.name}" for item in await self._rules.readable(missing.similar))
+            advice = (f"Similar: {similar}.",) if similar else missing.advice
+            raise NotFound(missing.what, *advice) from None
+        except SeveralChannels as several:
+            raise await self._without_hidden(several) from None
+        await self._rules.check(place, writing=writing)
+        return place
 
-    async def _list(self, kinds: Sequence[Kind]) -> list[Conversation]:
-        pages = self._api.pages("users.conversations", types=",".join(TYPES[kind] for kind in kinds), limit=999)
-        return [Conversation.parse(raw) async for page in pages for raw in objects(page.get("channels"))]
+    async def _without_hidden(self, several: SeveralChannels) -> SeveralChannels:
+        found = (item for item in several.candidates if isinstance(item, Conversation))
+        return SeveralChannels(several.name, await self._rules.readable(found))
 
-    async def _list_if_allowed(self, kind: Kind) -> list[Conversation]:
+    async def to_link(self, name: str) -> Conversation:
+        """The channel that `#name` means in a message. A link shows nothing of it, so no rule applies."""
         try:
-            found = await self._list([kind])
-        except SlackRefusal as refusal:
-            self.unlisted[kind] = refusal
-            return []
-        self.unlisted.pop(kind, None)
-        return found
+            return await self._sources.places.channel(name)
+        except SeveralChannels as several:
+            raise await self._without_hidden(several) from None
 
-    async def fetch(self, channel_id: str, max_age: float = 0) -> Conversation | None:
-        """Straight from Slack, with its size and the user's read marker."""
+    async def readable(self, place: Place) -> Conversation:
+        """Every read of a place starts here, whoever made the `Place`."""
+        await self._rules.check(place)
+        return self.existing(place)
 
-        async def ask() -> Conversation | None:
-            try:
-                found = await self._api.call("conversations.info", channel=channel_id, include_num_members=True)
-            except SlackRefusal as refusal:
-                if refusal.code != "channel_not_found":
-                    raise
-                return None
-            return Conversation.parse(found["channel"])
+    def existing(self, place: Place) -> Conversation:
+        if place.conversation:
+            return place.conversation
+        if hidden := self._sources.conversations.unlisted.get("dm" if len(place.people) == 1 else "group"):
+            raise hidden
+        raise NotFound(f"You have no DM with {place.label} yet.", Hint("slack_send"), " would start one.")
 
-        return await self._recent.get(channel_id, ask, max_age)
+    def has_no_dm(self, place: Place) -> bool:
+        """Whether it is certain that the user and these people have never had a DM."""
+        return place.conversation is None and not self._sources.conversations.unlisted
 
-    async def get(self, channel_id: str) -> Conversation | None:
-        with suppress(*SLACK_FAILURES):
-            if known := (await self.mine()).get(channel_id):
-                return known
-        return await self.fetch(channel_id, 60)
+    async def check_writable(self, place: Place) -> None:
+        await self._rules.check(place, writing=True)
 
-    async def get_or_unseen(self, channel_id: str, name: str = "") -> Conversation:
-        """For the rules, which judge a conversation that the user cannot see by what is known of it."""
-        found = await self.get(channel_id) if channel_id else None
-        return found or Conversation(channel_id, name, "private")
+    async def check_invitee(self, person: Person) -> None:
+        await self._rules.check_invitee(person)
 
-    async def members(self, channel_id: str, max_age: float = 600) -> list[str]:
-        async def ask() -> list[str]:
-            pages = self._api.pages("conversations.members", channel=channel_id, limit=999)
-            return list(dict.fromkeys([member async for page in pages for member in page.get("members") or ()]))
+    async def refreshed(self, place: Place) -> Place:
+        """Straight from Slack. A channel that is gone, or out of sight, comes back as None."""
+        conversation = place.conversation
+        if conversation and CHANNEL_ID.fullmatch(conversation.id) and not conversation.is_direct:
+            conversation = await self._sources.conversations.fetch(conversation.id)
+        fetched = await budget.together(*(self._sources.people.fetch(person.id, 0) for person in place.people))
+        people = tuple(new or old for new, old in zip(fetched, place.people, strict=True))
+        return Place(place.label, conversation, people)
 
-        return await self._members.get(channel_id, ask, max_age)
+    async def read_marker(self, place: Place) -> int:
+        current = await self._sources.conversations.fetch((await self.readable(place)).id, _JUST_FETCHED)
+        return (current.last_read or 0) if current else 0
 
-    async def of(self, user_id: str) -> list[Conversation]:
-        """The channels that someone else is in, as far as the user can see."""
-        kinds = ",".join(TYPES[kind] for kind in ("public", "private") if kind not in self.unlisted)
-        pages = self._api.pages("users.conversations", user=user_id, types=kinds, exclude_archived=True, limit=999)
-        return [Conversation.parse(raw) async for page in pages for raw in objects(page.get("channels"))]
+    async def members(self, place: Place) -> list[str]:
+        return await self._sources.conversations.members((await self.readable(place)).id, max_age=60)
 
-    def made(self, conversation: Conversation) -> None:
-        """Slack's lists can lag behind a conversation that was just made."""
-        self._made[conversation.id] = (budget.clock(), conversation)
+    async def is_joined_name(self, name: str) -> bool:
+        return any(item.name == name for item in (await self._sources.conversations.mine(_JUST_FETCHED)).values())
 
-    def changed(self) -> None:
-        self._recent.clear()
+    async def group_dm_of(self, names: list[str]) -> Conversation | None:
+        with suppress(BadInput):  # Too many for a group DM, or a name that is not a person's.
+            place = await self._sources.places.resolve(",".join(names))
+            if place.conversation and place.conversation.kind == "group" and await self._rules.allows(place):
+                return place.conversation
+        return None
+
+    async def in_common_with(self, person: Person) -> list[Conversation]:
+        directory = self._sources.conversations
+        mine = await directory.mine()
+        theirs = mine.values() if person.is_me else await directory.of(person.id)
+        shared = {item.id: item for item in theirs if item.id in mine and not item.is_direct and not item.archived}
+        return sorted(await self._rules.readable(shared.values()), key=lambda channel: channel.name)
+
+    async def listing(self, query: str, kind: str | None, *, joined: bool, after: ListPosition, limit: int) -> Listing:
+        sources = self._sources
+        text = fold(query).lstrip("#@")
+        mine = await sources.conversations.mine()
+        own = [item for item in mine.values() if kind in (None, item.kind)]
+        own = [item for item in own if ListPosition.of(item, is_joined=True) > after]
+        if query.startswith("#"):
+            own = [item for item in own if not item.is_direct]
+        with budget.within(leave_reserve=True):  # A read that follows needs the same allowance for its authors.
+            own, gaps = await self._matching(own, text)
+        own.sort(key=lambda item: ListPosition.of(item, is_joined=True))
+
+        wanted = limit + 1  # One more shows whether the list goes on.
+        found: list[Conversation] = []
+        for start in range(0, len(own), wanted):
+            if len(found) < wanted:
+                found += await self._rules.readable(own[start : start + wanted])
+        if len(found) < wanted and not joined and kind in (None, "public"):
+            found += await self._not_joined(text, after, wanted - len(found))
+            if not sources.places.loader.complete:
+                loading = sources.places.loader.unfinished("channels that you have not joined may be missing")
+                gaps.append(Gap("loading", loading))
+        for hidden_kind, why in sources.conversations.unlisted.items():
+            if kind in (None, hidden_kind):
+                gaps.append(Gap("not_listed", why))
+        return Listing(await self._described(found[:limit], set(mine)), len(found) > limit, tuple(gaps))
+
+    async def _matching(self, own: list[Conversation], text: str) -> tuple[list[Conversation], list[Gap]]:
+        """A DM matches by its people's names."""
+        people = self._sources.people
+        if any(item.partner for item in own):
+            await people.loader.settle(lambda: people.loader.complete, seconds=1)
+        if not text:
+            return [item for item in own if not item.archived], []
+        partners = await people.known(item.partner for item in own if item.partner)
+
+        def names(item: Conversation) -> str:
+            if person := partners.get(item.partner):
+                return fold(f"{person.handle} {person.real_name} {person.display_name}")
+            return fold(f"{item.name} {item.topic}")
+
+        unnamed = sum(item.partner not in partners for item in own if item.partner)
+        gaps = [Gap("unnamed_dms", amount=unnamed)] if unnamed else []
+        return [item for item in own if text in names(item) or text == item.id.lower()], gaps
+
+    async def _not_joined(self, text: str, after: ListPosition, wanted: int) -> list[Conversation]:
+        sources = self._sources
+        await sources.places.loader.settle(seconds=3)
+        mine = await sources.conversations.mine()
+        last_name = after.key if after.rank == _NOT_JOINED_RANK else ""
+        found: list[Conversation] = []
+        while len(found) < wanted and (batch := sources.cache.channels_containing(text, last_name, 1000)):
+            last_name = fold(batch[-1].name)
+            others = (item for item in batch if item.id not in mine and (text or not item.archived))
+            found += await self._rules.readable(others)
+        return found[:wanted]
+
+    async def _described(self, conversations: list[Conversation], joined: set[str]) -> list[ListedConversation]:
+        if len(conversations) <= _MOST_WITH_DETAILS:
+            conversations = await budget.together(*map(self._with_details, conversations))
+        with budget.within(leave_reserve=True):
+            places = await self._sources.places.labelled(conversations)
+        topics = await show_texts(self._sources, ["" if item.is_direct else item.topic for item in conversations])
+        return [
+            ListedConversation(item, places[item.id].label, topic.text, item.id in joined)
+            for item, topic in zip(conversations, topics, strict=True)
+        ]
+
+    async def _with_details(self, conversation: Conversation) -> Conversation:
+        """The cache has names only, and the user's own list has no sizes."""
+        with suppress(*SLACK_FAILURES), budget.if_spare():
+            if not conversation.is_direct:
+                return await self._sources.conversations.fetch(conversation.id, max_age=60) or conversation
+        return conversation

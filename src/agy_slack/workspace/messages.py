@@ -1,131 +1,196 @@
-"""Fetching messages from one conversation, around the traps in Slack's history and replies."""
+"""Single messages, pins and scheduled messages, in conversations that the rules allow."""
 
-from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
-from agy_slack.errors import NotFound, SlackRefusal, Unavailable
-from agy_slack.models import Message, as_ts, objects
-from agy_slack.slack.api import Reader, next_cursor
-from agy_slack.wire import Json
+from agy_slack import budget
+from agy_slack.errors import BadInput, Hint, NotFound
+from agy_slack.markup.names import Names
+from agy_slack.models import Conversation, Message, Place, Scheduled, objects
+from agy_slack.parse.links import Link, parse_file, parse_message, permalink
+from agy_slack.parse.names import is_same_name, parse_name
+from agy_slack.parse.references import parse_reference
+from agy_slack.records.messages import ScheduledMessage, ShownMessage
+from agy_slack.store.state import Address
+from agy_slack.text import quoted
+from agy_slack.workspace.conversations import Conversations, check_open
+from agy_slack.workspace.files import Files
+from agy_slack.workspace.history import History, ReplyRange, fetch_replies, find_message
+from agy_slack.workspace.showing import references, show, show_texts, with_names
+from agy_slack.workspace.sources import Sources
 
-END_OF_TIME = 9_999_999_999_000_000
-_NEIGHBOURS = 5
+Rendered = TypeVar("Rendered")
+
+_KNOWN_REFERENCE = "a reference that has been shown here in the last 90 days."
+_PER_PROFILE = "Each profile has its own. "
 
 
-def _parsed(page: Json) -> list[Message]:
-    return sorted(map(Message.parse, objects(page.get("messages"))), key=lambda message: -message.at)
+class Target(NamedTuple):
+    """One message that a call is about."""
+
+    place: Place
+    conversation: Conversation
+    message: Message
+    shown: ShownMessage
 
 
-@dataclass
-class History:
-    """Walks a conversation backwards from `latest`.
+class Messages:
+    def __init__(self, sources: Sources, conversations: Conversations) -> None:
+        self._sources = sources
+        self._conversations = conversations
 
-    It never sends `oldest`, which would make Slack answer with the wrong end of a long window.
-    """
+    async def locate(
+        self, channel: str | None, message: str | None, *, writing: bool = False, in_thread: bool = True
+    ) -> tuple[Place, Link | None]:
+        """Either argument may name a message. Two that disagree are an error, never a choice.
 
-    api: Reader
-    channel: str
-    latest: int = END_OF_TIME
-    size: int = 200
-    exhausted: bool = False
-    limited: bool = False
-    """A free plan hides what is older."""
-    _pages: AsyncIterator[Json] | None = None
+        With `in_thread`, a reply and its parent agree, since either names the thread.
+        """
+        named = await self._named_by(message) if message else None
+        linked = await self._message_as_channel(channel, writing=writing) if channel else None
+        if linked and named and named.message != linked.message and not (in_thread and named.message == linked.thread):
+            raise BadInput("channel names one message, and another was named too.", "Give only one of them.")
+        where = f"<#{linked.channel}>" if linked else channel
+        if not where and named and named.channel:
+            where = f"<#{named.channel}>"
+        if not where:
+            raise BadInput(
+                "channel is needed.", "Give #channel or @person; only a reference or a link can stand alone."
+            )
+        try:
+            place = await self._conversations.place(where, writing=writing)
+        except NotFound as missing:
+            if parse_reference(where):
+                raise NotFound(f"{missing.what} Nor is it {_KNOWN_REFERENCE}", _PER_PROFILE, *missing.advice) from None
+            raise
+        if named and named.channel and named.channel != (place.conversation and place.conversation.id):
+            raise BadInput(f"That message is outside {place.label}.", "Leave channel out, or correct it.")
+        if writing:
+            check_open(place)
+        return place, named or linked
 
-    async def more(self) -> list[Message]:
-        """The next older messages, newest first."""
-        if self._pages is None:
-            bound = {} if self.latest == END_OF_TIME else {"latest": as_ts(self.latest), "inclusive": True}
-            self._pages = self.api.pages("conversations.history", channel=self.channel, limit=self.size, **bound)
-        pages, self._pages = self._pages, None
-        page = await anext(pages)
-        messages = [message for message in _parsed(page) if message.at <= self.latest]
-        self.limited |= bool(page.get("is_limited"))
-        if messages:
-            self.latest = messages[-1].at - 1
-        if next_cursor(page):
-            self._pages = pages
-        else:
-            self.exhausted = not (messages and page.get("has_more"))
+    async def _named_by(self, text: str) -> Link:
+        if word := parse_reference(text):
+            if link := self._referenced(word):
+                return link
+            fix = "Read the conversation again, or give a permalink."
+            raise NotFound(f"{quoted(word)} is not {_KNOWN_REFERENCE}", _PER_PROFILE, fix)
+        if file_id := parse_file(text):
+            # An upload's receipt can give only the file, as Slack makes the message a moment later.
+            shares = await Files(self._sources).messages_with(file_id)
+            if len(shares) != 1:
+                raise BadInput(f"File {file_id} is not in exactly one message.", "Name the message itself.")
+            return _link_to(shares[0])
+        return parse_message(text)
+
+    def _referenced(self, word: str) -> Link | None:
+        address = self._sources.state.address_of(self._sources.me.team_id, word)
+        return _link_to(address) if address else None
+
+    async def _message_as_channel(self, channel: str, *, writing: bool) -> Link | None:
+        if link := parse_name(channel).link:
+            return link if link.message else None
+        word = parse_reference(channel)
+        if not word or not (link := self._referenced(word)):
+            return None
+        directory = self._sources.conversations
+        mine = await (directory.mine(max_age=0) if writing else directory.mine())
+        known = [*mine.values(), *self._sources.cache.channels_called(word)]
+        if any(is_same_name(item.name, word) for item in known):  # A channel's exact name always wins.
+            return None
+        return link
+
+    async def find(self, place: Place, at: int, root: int | None = None) -> Message:
+        conversation = await self._conversations.readable(place)
+        return await find_message(self._sources.api, conversation.id, at, root)
+
+    async def target(self, place: Place, link: Link | None) -> Target:
+        if link is None or link.message is None:
+            raise BadInput(
+                "message is needed.", "Give its reference, as ", Hint("slack_read"), " prints it, or its link."
+            )
+        message = await self.find(place, link.message, link.thread)
+        [shown] = await self.show(place, [message])
+        return Target(place, self._conversations.existing(place), message, shown)
+
+    async def to_change(self, channel: str | None, message: str | None) -> Target:
+        return await self.target(*await self.locate(channel, message, writing=True, in_thread=False))
+
+    async def show(self, place: Place, messages: Iterable[Message]) -> list[ShownMessage]:
+        await self._conversations.readable(place)
+        return list((await show(self._sources, dict.fromkeys(messages, place))).values())
+
+    async def with_names(self, render: Callable[[Names], Rendered]) -> Rendered:
+        [rendered] = await with_names(self._sources, [None], lambda _, names: render(names))
+        return rendered
+
+    def cite(self, channel_id: str, message: Message) -> tuple[str, str]:
+        """The reference and the link of a message that was just posted."""
+        address = Address(channel_id, message.at, message.root)
+        return references(self._sources, [address])[address], permalink(self._sources.me.url, *address)
+
+    async def newest(self, place: Place, most: int) -> list[Message]:
+        """Top-level messages, newest first."""
+        history = History(self._sources.api, (await self._conversations.readable(place)).id, size=most)
+        messages: list[Message] = []
+        while not messages and not history.exhausted:
+            messages = await history.more()
         return messages
 
+    async def own_since(self, place: Place, root: int, since: int) -> tuple[Place, list[Message]]:
+        """The user's messages in a thread or, with no `root`, at the top level. Oldest first.
 
-@dataclass(frozen=True)
-class Stretch:
-    """Some of a thread's replies. The bounds are inclusive."""
-
-    root: int
-    first: int = 0
-    last: int = END_OF_TIME
-
-
-@dataclass
-class Replies:
-    parent: Message | None = None
-    messages: list[Message] = field(default_factory=list)
-    """Oldest first."""
-    missing: Stretch | None = None
-    failure: Unavailable | None = None
-
-
-async def fetch_replies(api: Reader, channel: str, stretch: Stretch) -> Replies:
-    """When Slack fails part-way, this gives what came and the stretch that did not."""
-    replies, found = Replies(), {}
-    first = max(stretch.first, stretch.root)  # Slack may refuse a zero ts.
-    bounded = first > stretch.root or stretch.last != END_OF_TIME
-    bounds = {"oldest": as_ts(first), "latest": as_ts(stretch.last), "inclusive": True} if bounded else {}
-    try:
-        async for page in api.pages("conversations.replies", channel=channel, ts=as_ts(stretch.root), **bounds):
-            for message in _parsed(page):
-                if message.at == stretch.root:
-                    replies.parent = message
-                elif stretch.first <= message.at <= stretch.last:
-                    found[message.at] = message
-            if page.get("has_more") and not next_cursor(page):
-                raise Unavailable("Slack sent only part of a thread.")
-    except Unavailable as failure:
-        replies.failure = failure
-        replies.missing = Stretch(stretch.root, max(found) + 1 if found else stretch.first, stretch.last)
-    except SlackRefusal as refusal:
-        if refusal.code != "thread_not_found":
-            raise
-    replies.messages = [found[at] for at in sorted(found)]
-    return replies
-
-
-async def find_message(api: Reader, channel: str, at: int, root: int | None = None) -> Message:
-    """Exactly this message. Slack's one-message look-ups answer with a neighbour when it is gone."""
-    exactly = {"oldest": as_ts(at), "latest": as_ts(at), "inclusive": True}
-
-    async def ask(method: str, **params: object) -> list[Message]:
-        try:
-            return _parsed(await api.call(method, channel=channel, limit=2, **params))
-        except SlackRefusal as refusal:
-            if refusal.code not in ("thread_not_found", "message_not_found"):
-                raise
-            return []
-
-    found = await ask("conversations.replies", ts=as_ts(root or at), **(exactly if root not in (None, at) else {}))
-    if all(message.at != at for message in found):
-        if found and not root:  # Slack's docs say that a reply's ts gives the start of its thread.
-            found = await ask("conversations.replies", ts=as_ts(found[-1].root), **exactly)
+        The place is given back too, since a first DM may exist by now.
+        """
+        if place.conversation is None:
+            place = await self._conversations.place(",".join(f"<@{person.id}>" for person in place.people))
+        if self._conversations.has_no_dm(place):
+            return place, []
+        api, channel = self._sources.api, (await self._conversations.readable(place)).id
+        if root:
+            replies = await fetch_replies(api, channel, ReplyRange(root, since))
+            if replies.failure:
+                raise replies.failure
+            recent = replies.messages
         else:
-            found = await ask("conversations.history", **exactly)
-    for message in found:
-        if message.at == at:
-            return message
-    raise NotFound(
-        f"That conversation has no message {as_ts(at)}; it may have been deleted.", "slack_read shows each ts."
-    )
+            history, recent = History(api, channel), []
+            while not history.exhausted and history.latest >= since:
+                recent[:0] = reversed(await history.more())
+        return place, [message for message in recent if message.user == self._sources.me.id and message.at >= since]
+
+    async def pinned(self, place: Place) -> list[Message]:
+        """Newest first."""
+        conversation = await self._conversations.readable(place)
+        items = objects((await self._sources.api.call("pins.list", channel=conversation.id)).get("items"))
+        pinned = [
+            Message.parse(item.get("message") or {"ts": str(item.get("created") or 0), "files": [item.get("file")]})
+            for item in items
+        ]
+        return sorted(pinned, key=lambda message: -message.at)
+
+    async def scheduled(self, place: Place | None = None) -> list[ScheduledMessage]:
+        """Soonest first."""
+        sources = self._sources
+        only = (await self._conversations.readable(place)).id if place else None
+        found = {
+            str(raw["id"]): Scheduled(
+                str(raw["id"]), raw["channel_id"], int(raw["post_at"]) * 1_000_000, raw.get("text") or ""
+            )
+            async for page in sources.api.pages("chat.scheduledMessages.list", channel=only, limit=100)
+            for raw in objects(page.get("scheduled_messages"))
+        }
+        channels = {item.channel for item in found.values()}
+        conversations = await budget.together(*map(sources.conversations.get_or_unseen, channels))
+        places = await sources.places.labelled(await sources.rules.readable(conversations))
+        waiting = sorted(
+            (item for item in found.values() if item.channel in places), key=lambda item: (item.at, item.id)
+        )
+        bodies = await show_texts(sources, [item.text for item in waiting])
+        return [
+            ScheduledMessage(item.id, places[item.channel], item.at, body, item.text)
+            for item, body in zip(waiting, bodies, strict=True)
+        ]
 
 
-async def neighbours(api: Reader, channel: str, target: Message) -> list[Message]:
-    """A run of messages with no gaps around the target, oldest first."""
-    later = _parsed(await api.call("conversations.history", channel=channel, oldest=target.ts, limit=_NEIGHBOURS))
-    # Whether that page starts next to `oldest` is undocumented. Walking back from its end shows whether it did.
-    for latest in (max([target.at, *(message.at for message in later[-_NEIGHBOURS:])]), target.at):
-        run = await History(api, channel, latest, size=2 * _NEIGHBOURS + 1).more()
-        if run and run[-1].at <= target.at:
-            before = [message for message in run if message.at < target.at][:_NEIGHBOURS]
-            return [*reversed(before), target, *(message for message in reversed(run) if message.at > target.at)]
-    return [target]
+def _link_to(address: Address) -> Link:
+    return Link(address.channel, address.at, None if address.root == address.at else address.root)

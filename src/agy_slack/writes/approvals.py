@@ -2,10 +2,9 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from agy_slack.writes.action import Action
+from agy_slack.writes.plan import Cautions, Outcome, Plan
 
 T = TypeVar("T")
 
@@ -14,37 +13,38 @@ _RECEIPT_SECONDS = 3600
 _REMEMBERED = 500
 
 
-@dataclass(frozen=True)
-class Offer:
-    """An action that was shown to someone, and can be approved once."""
+class Offer(NamedTuple):
+    """A plan that was shown to someone. Each of its steps can be approved once."""
 
     call: str
-    action: Action
-    preview: str
-    warned: bool
-    """Whether the preview said that an earlier attempt may have gone through."""
+    plan: Plan
+    cautions: Cautions
+    shown_at: float
+    settled: tuple[Outcome, ...] = ()
+    """The steps that an earlier use of this approval did, or may have done. The plan no longer has them."""
 
 
 class _Expiring(Generic[T]):
     def __init__(self, clock: Callable[[], float], seconds: float) -> None:
-        self._clock, self._seconds = clock, seconds
+        self._clock = clock
+        self._seconds = seconds
         self._entries: dict[str, tuple[float, T]] = {}
 
-    def put(self, key: str, value: T) -> None:
+    def put(self, key: str, value: T, *, since: float | None = None) -> None:
         self.drop(key)
-        self._entries[key] = (self._clock(), value)
+        self._entries[key] = (self._clock() if since is None else since, value)
         if len(self._entries) > _REMEMBERED:
             self.drop(next(iter(self._entries)))
 
-    def get(self, key: str, within: float | None = None) -> T | None:
+    def get(self, key: str) -> T | None:
         made, value = self._entries.get(key, (0, None))
-        return value if abs(self._clock() - made) < min(self._seconds, within or self._seconds) else None
+        return value if abs(self._clock() - made) < self._seconds else None
 
     def drop(self, key: str) -> None:
         self._entries.pop(key, None)
 
-    def drop_if(self, unwanted: Callable[[T], bool]) -> None:
-        self._entries = {key: entry for key, entry in self._entries.items() if not unwanted(entry[1])}
+    def drop_if(self, is_unwanted: Callable[[T], bool]) -> None:
+        self._entries = {key: entry for key, entry in self._entries.items() if not is_unwanted(entry[1])}
 
 
 class Approvals:
@@ -55,11 +55,12 @@ class Approvals:
         self.questions = _Expiring[Offer](clock, APPROVAL_SECONDS)
         """By a secret ID. Only the person's answer approves these."""
         self.declined = _Expiring[bool](clock, APPROVAL_SECONDS)
-        self.receipts = _Expiring[str](clock, _RECEIPT_SECONDS)
+        self.receipts = _Expiring[tuple[Outcome, ...]](clock, _RECEIPT_SECONDS)
 
     def ask(self, offer: Offer) -> str:
+        question = secrets.token_urlsafe(16)
         self.previews.drop(offer.call)
-        self.questions.put(question := secrets.token_urlsafe(16), offer)
+        self.questions.put(question, offer)
         return question
 
     def withdraw(self, call: str) -> None:

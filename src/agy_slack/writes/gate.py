@@ -1,168 +1,251 @@
-"""The one way to Slack's writing methods: mode, rules, approval, and never twice."""
+"""The one way for a plan to reach Slack: mode, credentials, rules, approval, and never twice."""
 
 import asyncio
-import hashlib
-from collections.abc import Awaitable, Callable
-from typing import Literal
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from agy_slack import budget
-from agy_slack.errors import OutcomeUnknown, Problem, Refused, Unavailable
-from agy_slack.models import Result
-from agy_slack.slack.api import Writer
+from agy_slack.errors import SLACK_FAILURES, Refused, Unavailable
+from agy_slack.text import clean
+from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
-from agy_slack.writes.action import Action, Question
+from agy_slack.writes import guards
 from agy_slack.writes.approvals import Approvals, Offer
-from agy_slack.writes.targets import check_unchanged, evidence
+from agy_slack.writes.credentials import Credential, credential_in
+from agy_slack.writes.performer import Performer
+from agy_slack.writes.plan import Cautions, Outcome, Plan, Preview, Receipt
+from agy_slack.writes.steps.step import Effect, Step
 
+Asker = Literal["nobody", "client", "terminal"]
+"""Who can put a question to the person."""
 Answer = Literal["accept", "decline", "cancel"]
 
-_DOUBT_SECONDS = 3600
-# A write is not started with less time than this, since cutting it short would leave its outcome unknown.
-_LEAST_SECONDS = 5
-_DOUBT = "Warning: an earlier attempt at this got no clear answer and may have gone through. Check before repeating it."
+CLIENT_PATIENCE_SECONDS = 50
+# No person dismisses a dialog this quickly, so the client has nobody to show it to.
+_UNSEEN_SECONDS = 1
+
+
+class Request(NamedTuple):
+    key: str
+    """Identifies the tool call by its arguments, apart from `confirm`."""
+    arguments: Mapping[str, object]
+    build: Callable[[], Awaitable[Plan]]
+    confirm: bool
+    asker: Asker
 
 
 class Gate:
-    """`call` identifies a tool call by its arguments, apart from `confirm`."""
+    def __init__(self, workspace: Workspace, outlet: Outlet) -> None:
+        self._workspace = workspace
+        self._outlet = outlet
+        self._journal = outlet.journal
+        self._approvals = Approvals(self._clock)
+        self._running: dict[str, asyncio.Task[Preview | Receipt]] = {}
 
-    def __init__(self, workspace: Workspace, writer: Writer) -> None:
-        self._workspace, self._writer = workspace, writer
-        self._approvals = Approvals(workspace.cache.clock)
-        self._running: dict[str, asyncio.Task[Result]] = {}
-        self._demo = " (demo)" if workspace.settings.demo else ""
+    def _clock(self) -> float:
+        return self._workspace.now().timestamp()
 
-    async def submit(
-        self, call: str, build: Callable[[], Awaitable[Action]], *, confirm: bool, can_ask: bool
-    ) -> Result | Question:
-        settings, approvals = self._workspace.settings, self._approvals
+    async def submit(self, request: Request) -> Preview | Receipt:
+        settings, approvals, call = self._workspace.settings, self._approvals, request.key
+        credential = self._screen(request, _credentials_in(request.arguments))
         if settings.mode == "readonly":
             raise Refused(
                 f"Nothing was changed: the mode is readonly ({settings.mode_source}).",
-                f"The user can allow writes with `{settings.command('install')} --mode confirm`.",
+                f"The user can allow writes with `{settings.command('install', '--mode', 'confirm')}`.",
             )
+        is_locked = self._check_lock(request)
         await self._idle(call)
-        if approvals.declined.get(call) and (confirm or not can_ask):
+        if approvals.declined.get(call) and (request.confirm or request.asker == "nobody"):
             raise _declined()
-        if confirm and (sent := self._already_sent(call)):
-            return sent
-        if confirm and (offer := approvals.previews.get(call)) and self._still_true(offer):
-            return await self._perform(call, offer.action, approved=True)
-        action = await build()
-        for place in action.places:
-            await self._workspace.rules.check(place, writing=True)
+
+        if (offer := approvals.previews.get(call)) and self._has_no_new_doubt(offer):
+            finishes_unattended = settings.mode == "write" and offer.settled
+            if request.confirm or finishes_unattended:
+                return await self._perform(request, offer, recheck=True)
+        if request.confirm and (receipt := await self._already_done(call)):
+            return receipt
+
+        plan = await request.build()
+        await guards.check_allowed(self._workspace, plan.steps)
+        for step in plan.steps:
+            guards.check_possible(self._workspace, self._outlet, step)
+        credential = credential or self._screen(request, (step.credential() for step in plan.steps))
         await self._idle(call)
         approvals.receipts.drop(call)
-        offer = self._offer(call, action)
-        if settings.mode == "write" and not offer.warned:
-            return await self._perform(call, action, approved=False)
-        return Question(approvals.ask(offer), offer.preview) if can_ask else self._preview(offer)
+        cautions = Cautions(self._doubts(plan.steps), credential=credential and credential.kind, is_locked=is_locked)
+        offer = Offer(call, plan, cautions, self._clock())
+        if not plan.steps or (settings.mode == "write" and not cautions.any):
+            return await self._perform(request, offer, recheck=False)
+        return self._show(request, offer)
 
-    async def answer(self, call: str, question: str, answer: Answer, *, patience: float) -> Result | None:
-        """None when the question is no longer open, so that its answer counts for nothing."""
+    async def answer(self, request: Request, question: str, answer: Answer) -> Preview | Receipt:
+        approvals, call = self._approvals, request.key
         await self._idle(call)
-        approvals = self._approvals
-        offer, in_time = approvals.questions.get(question), approvals.questions.get(question, within=patience)
-        if offer is None and (sent := self._already_sent(call)):
-            return sent
+        offer = approvals.questions.get(question)
+        if offer is None and (receipt := await self._already_done(call)):
+            return receipt
         if answer == "decline":
             approvals.withdraw(call)
             approvals.declined.put(call, True)
             raise _declined()
-        if offer is None or offer.call != call or not self._still_true(offer):
-            return None
-        if answer == "accept" and in_time:
+        if offer is None or offer.call != call or not self._has_no_new_doubt(offer):
+            if answer == "accept":  # What they accepted is no longer on offer, so they are asked again.
+                return await self.submit(request._replace(confirm=False))
+            raise Refused("The user did not approve it, so nothing was done.", "Repeating the call asks them again.")
+
+        waited = self._clock() - offer.shown_at
+        if answer == "accept" and (request.asker == "terminal" or waited < CLIENT_PATIENCE_SECONDS):
+            self._check_lock(request)
             approvals.declined.drop(call)
-            return await self._perform(call, offer.action, approved=True)
+            return await self._perform(request, offer, recheck=True)
         approvals.questions.drop(question)
-        return self._preview(offer)
+        if answer == "cancel" and waited < _UNSEEN_SECONDS:
+            return self._show(request._replace(asker="nobody"), offer)
+        return self._preview(offer, "unanswered")
 
     async def drain(self) -> None:
         """Let writes in flight finish. Unlike `gather`, `wait` does not pass a cancellation on to them."""
         if self._running:
             await asyncio.wait(self._running.values())
 
-    def _offer(self, call: str, action: Action) -> Offer:
-        me, in_doubt = self._workspace.me, self._in_doubt(action)
-        speaker = f"As @{me.handle}{' (a bot)' if me.is_bot else ''} in {self._workspace.title}."
-        lines = [action.headline, *([_DOUBT] if in_doubt else []), speaker, *action.details]
-        return Offer(call, action, "\n".join(lines), in_doubt)
+    def _screen(self, request: Request, found: Iterable[Credential | None]) -> Credential | None:
+        """Only the person, at their terminal's prompt, can send a credential."""
+        credential = next(filter(None, found), None)
+        if credential is None or request.asker == "terminal":
+            return credential
+        self._journal.note_blocked(credential.digest)
+        what = f"Blocked: {credential.where} holds what looks like {credential.kind}."
+        if self._journal.locked_since() is None:
+            raise Refused(what, "Nothing was sent. Take it out; do not reword or encode it.")
+        raise Refused(what, "Nothing was sent. ", self._how_to_unlock())
 
-    def _preview(self, offer: Offer) -> Result:
-        self._approvals.previews.put(offer.call, offer)
-        return Result(
-            f"Preview: nothing has been done yet.\n{offer.preview}\n"
-            "Show this to the user. If they approve, repeat the same call with confirm=true within 10 minutes.",
-            pending=True,
+    def _check_lock(self, request: Request) -> bool:
+        is_locked = self._journal.locked_since() is not None
+        if is_locked and request.asker != "terminal":
+            raise Refused("Nothing was changed: two texts with credentials were blocked.", self._how_to_unlock())
+        return is_locked
+
+    def _how_to_unlock(self) -> str:
+        return f"Writes are locked until the user runs `{self._workspace.settings.command('unlock')}` in a terminal."
+
+    def _doubts(self, steps: Iterable[Step]) -> frozenset[str]:
+        me = self._workspace.me
+        return frozenset().union(*(self._journal.attempts_in_doubt(step.fingerprint(me)) for step in steps))
+
+    def _has_no_new_doubt(self, offer: Offer) -> bool:
+        """The same write, spelled another way or from another process, may have met an unknown outcome since."""
+        return self._doubts(offer.plan.steps) <= offer.cautions.attempts_in_doubt
+
+    def _show(self, request: Request, offer: Offer) -> Preview:
+        if request.asker == "nobody":
+            self._approvals.previews.put(offer.call, offer)
+            return self._preview(offer, "confirm")
+        return self._preview(offer, "asking", question=self._approvals.ask(offer))
+
+    def _preview(
+        self, offer: Offer, approval: Literal["confirm", "asking", "unanswered"], question: str = ""
+    ) -> Preview:
+        workspace = self._workspace
+        return Preview(
+            now=workspace.now(),
+            me=workspace.me,
+            workspace=workspace.title,
+            is_demo=workspace.settings.demo,
+            plan=offer.plan,
+            cautions=offer.cautions,
+            approval=approval,
+            question=question,
         )
 
-    def _in_doubt(self, action: Action) -> bool:
-        return self._workspace.cache.note("doubt", _fingerprint(action)) is not None
+    def _receipt(
+        self, outcomes: tuple[Outcome, ...], *, is_repeat: bool = False, can_be_finished: bool = False
+    ) -> Receipt:
+        workspace = self._workspace
+        return Receipt(
+            now=workspace.now(),
+            me=workspace.me,
+            workspace=workspace.title,
+            is_demo=workspace.settings.demo,
+            outcomes=outcomes,
+            is_repeat=is_repeat,
+            can_be_finished=can_be_finished,
+        )
 
-    def _still_true(self, offer: Offer) -> bool:
-        """The same write, spelled another way, may have met an unknown outcome since."""
-        return offer.warned or not self._in_doubt(offer.action)
-
-    def _already_sent(self, call: str) -> Result | None:
-        receipt = self._approvals.receipts.get(call)
-        return Result(f"Already sent; nothing was done again.\n{receipt}") if receipt else None
+    async def _already_done(self, call: str) -> Receipt | None:
+        """Only while Slack still shows what the write did."""
+        outcomes = self._approvals.receipts.get(call)
+        if outcomes is None:
+            return None
+        try:
+            standing = await budget.together(
+                *(each.step.still_stands(self._workspace, each.effect) for each in outcomes)
+            )
+        except SLACK_FAILURES as failure:
+            what = "This was done earlier, and was not done again. Slack could not say whether it still stands."
+            raise Unavailable(what, *failure.phrase) from None
+        return self._receipt(outcomes, is_repeat=True) if all(standing) else None
 
     async def _idle(self, call: str) -> None:
         while running := self._running.get(call):
             await asyncio.wait([running])
 
-    async def _perform(self, call: str, action: Action, *, approved: bool) -> Result:
+    async def _perform(self, request: Request, offer: Offer, *, recheck: bool) -> Preview | Receipt:
         """Nothing is awaited between finding an offer and withdrawing it here, so it can be used only once."""
-        self._approvals.withdraw(call)
-        abandoned = False
-
-        async def run() -> Result:
-            try:
-                if approved:
-                    await check_unchanged(self._workspace, action)
-                if abandoned or budget.remaining() < _LEAST_SECONDS:
-                    raise Unavailable("Nothing was changed: Slack was too slow to check the target.", "Try again.")
-                receipt = await self._send(action)
-                if not abandoned:  # A caller who left never learns the outcome, so for them it stays in doubt.
-                    self._workspace.cache.drop_note("doubt", _fingerprint(action))
-                if approved:
-                    self._approvals.receipts.put(call, receipt)
-                return Result(receipt)
-            finally:
-                del self._running[call]
-
-        self._running[call] = task = asyncio.create_task(run())
+        self._approvals.withdraw(offer.call)
+        performer = Performer(self._workspace, self._outlet, offer.settled)
+        task = asyncio.create_task(self._run(request, offer, performer, recheck=recheck))
+        self._running[offer.call] = task
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             return await asyncio.shield(task)
         finally:
-            abandoned = True
+            performer.is_abandoned = True
 
-    async def _send(self, action: Action) -> str:
-        workspace, fingerprint = self._workspace, _fingerprint(action)
-        started, was_in_doubt = workspace.now(), self._in_doubt(action)
-        # Noted first, so that the doubt outlives a process that is killed in mid-write.
-        workspace.cache.set_note("doubt", fingerprint, "", _DOUBT_SECONDS)
+    async def _run(self, request: Request, offer: Offer, performer: Performer, *, recheck: bool) -> Preview | Receipt:
         try:
-            with budget.within(budget.remaining() - 2, patience=budget.remaining() - _LEAST_SECONDS - 1):
-                receipt = await action.perform(self._writer)
-        except OutcomeUnknown as unknown:
-            workspace.changed()
-            raise OutcomeUnknown(
-                f"Outcome unknown{self._demo}: {unknown.what} It may have gone through, and was not tried again.",
-                f"Check first; a retry needs a fresh preview.\n{await evidence(workspace, action, started)}",
-            ) from None
-        except Problem as problem:
-            if not was_in_doubt:
-                workspace.cache.drop_note("doubt", fingerprint)
-            problem.args = (f"Not done{self._demo}: {problem}",)
+            if recheck:
+                await self._recheck(offer, performer)
+            if await self._needs_look_at_twin(offer):
+                warned = offer._replace(cautions=offer.cautions._replace(may_have_twin=True), shown_at=self._clock())
+                return self._show(request, warned)
+            outcomes = await performer.run(offer.plan.steps)
+        finally:
+            del self._running[offer.call]
+
+        settled = tuple(outcome for outcome in outcomes if outcome.status != "not_done")
+        left = tuple(outcome.step for outcome in outcomes if outcome.status == "not_done")
+        if all(outcome.status == "done" for outcome in outcomes):
+            self._journal.settle(offer.cautions.attempts_in_doubt)
+            if recheck:
+                self._approvals.receipts.put(offer.call, outcomes)
+        elif left and (settled or (recheck and not performer.is_abandoned)):
+            self._keep_approval(offer._replace(plan=Plan(*left), settled=settled))
+        needless = (Outcome(step, "done", Effect(was_already_so=True)) for step in offer.plan.needless)
+        can_be_finished = request.asker != "terminal" and self._approvals.previews.get(offer.call) is not None
+        return self._receipt((*outcomes, *needless), can_be_finished=can_be_finished)
+
+    async def _recheck(self, offer: Offer, performer: Performer) -> None:
+        steps = [performer.ready(step) or step for step in offer.plan.steps]
+        try:
+            await guards.check_unchanged(self._workspace, steps)
+        except Unavailable:
+            self._keep_approval(offer)
             raise
-        workspace.changed()
-        return receipt + ("\nThis is the demo workspace: nothing reached real Slack." if self._demo else "")
+
+    def _keep_approval(self, offer: Offer) -> None:
+        """For the steps that were not done, and only for the rest of its ten minutes."""
+        self._approvals.previews.put(offer.call, offer, since=offer.shown_at)
+
+    async def _needs_look_at_twin(self, offer: Offer) -> bool:
+        """Where attempts cannot be recorded, another process may have made this one and left no trace."""
+        was_warned = offer.cautions.attempts_in_doubt or offer.cautions.may_have_twin
+        if was_warned or not offer.plan.steps or self._journal.is_durable():
+            return False
+        return await guards.may_have_twin(self._workspace, offer.plan.steps)
 
 
-def _fingerprint(action: Action) -> str:
-    targets = [sorted(each.id for each in p.people) or (p.conversation and p.conversation.id) for p in action.places]
-    return hashlib.sha256(ascii((action.identity, targets)).encode()).hexdigest()
+def _credentials_in(arguments: Mapping[str, object]) -> Iterable[Credential | None]:
+    return (credential_in(clean(str(value)).encode(), name) for name, value in arguments.items())
 
 
 def _declined() -> Refused:

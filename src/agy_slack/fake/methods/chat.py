@@ -1,6 +1,7 @@
 """Posting, editing, deleting and scheduling messages."""
 
 from agy_slack.fake import views
+from agy_slack.fake.blocks import check_blocks
 from agy_slack.fake.model import APP_BOT_ID, APP_ID, DAY, Conversation, Failure, Scheduled, format_ts
 from agy_slack.fake.paging import page
 from agy_slack.fake.request import GENEROUS, TIER_3, Request, method
@@ -11,6 +12,7 @@ _BODY = "text blocks attachments markdown_text as_user link_names parse"
 _NEW_MESSAGE = f"{_BODY} thread_ts reply_broadcast unfurl_links unfurl_media unfurl_app_links"
 _TEXT_LIMIT = 4000
 _MARKDOWN_LIMIT = 12_000
+_LATE_CANCEL_SECONDS = 300
 
 
 def _sent_blocks(request: Request) -> list[Json]:
@@ -19,28 +21,28 @@ def _sent_blocks(request: Request) -> list[Json]:
             raise Failure("markdown_text_conflict")
         return [{"type": "markdown", "text": markdown}]
     blocks: list[Json] = request.json("blocks", list, "invalid_blocks_format")
-    if len(blocks) > 50 or not all(_is_valid(block) for block in blocks):
-        raise Failure("invalid_blocks")
     return blocks
 
 
-def _is_valid(block: Json) -> bool:
+def _expanded(block: Json) -> list[Json]:
+    """Slack keeps no Markdown: it turns that block into others."""
+    if block.get("type") != "markdown":
+        return [block]
+    from agy_slack.fake.markdown import translate  # The parser is slow to import, and reading never needs it.
+
     text = block.get("text")
-    if block.get("type") == "markdown":
-        return isinstance(text, str) and bool(text.strip())
-    if block.get("type") == "section" and text is not None:
-        return isinstance(text, dict) and 0 < len(text.get("text", "")) <= 3000
-    return "type" in block
+    if not isinstance(text, str) or not text.strip():
+        raise Failure("invalid_blocks")
+    if len(text) > _MARKDOWN_LIMIT:
+        raise Failure("msg_blocks_too_long")
+    return translate(text)
 
 
 def stored_blocks(request: Request) -> list[Json]:
-    """The blocks as they will read back: Slack keeps no Markdown."""
-    from agy_slack.fake.markdown import translate  # The parser is slow to import, and reading never needs it.
-
-    blocks = _sent_blocks(request)
-    if sum(len(block["text"]) for block in blocks if block["type"] == "markdown") > _MARKDOWN_LIMIT:
-        raise Failure("msg_blocks_too_long")
-    return [kept for block in blocks for kept in (translate(block["text"]) if block["type"] == "markdown" else [block])]
+    """The blocks as they will read back."""
+    blocks = [kept for block in _sent_blocks(request) for kept in _expanded(block)]
+    check_blocks(blocks, request.store.quirks.blocks_size_limit)
+    return [{"block_id": f"b{number}", **block} for number, block in enumerate(blocks)]
 
 
 def parent_ts(request: Request, conversation: Conversation) -> str | None:
@@ -48,7 +50,21 @@ def parent_ts(request: Request, conversation: Conversation) -> str | None:
     parent = conversation.messages.get(request.get("thread_ts"))
     if parent and parent.get("thread_ts", parent["ts"]) != parent["ts"]:
         raise Failure("cannot_reply_to_message")
+    if conversation.posting == "admins" and not request.token.user.admin:
+        raise Failure("restricted_action_read_only_channel")
+    if conversation.posting == "threads" and not parent:
+        raise Failure("restricted_action_thread_only_channel")
     return parent["ts"] if parent else None
+
+
+def _edit_size(text: str) -> int:
+    """An edit's text is counted in UTF-8 bytes, with each emoji as its `:name:`."""
+    if text.isascii():
+        return len(text)
+    from emoji_data_python import emoji_data
+
+    names = {emoji.char.removesuffix("\ufe0f"): f":{emoji.short_name}:" for emoji in emoji_data}
+    return len("".join(names.get(character, character) for character in text).encode())
 
 
 def _body(request: Request) -> Json:
@@ -90,7 +106,7 @@ def update(request: Request) -> Json:
         raise Failure("cant_update_message")
     if conversation.archived:
         raise Failure("is_inactive")
-    if len(request.get("text")) > _TEXT_LIMIT:
+    if _edit_size(request.get("text")) > _TEXT_LIMIT:
         raise Failure("msg_too_long")
     body = _body(request)
     # Slack holds a message of plain text as rich text too.
@@ -129,6 +145,8 @@ def get_permalink(request: Request) -> Json:
 
 @method("chat.scheduleMessage", TIER_3, "chat:write", required="channel post_at", optional=_NEW_MESSAGE, writes=True)
 def schedule(request: Request) -> Json:
+    if len(request.get("text")) > _TEXT_LIMIT:
+        raise Failure("msg_too_long")
     store, conversation = request.store, request.changeable()
     now, post_at = store.now(), request.number("post_at")
     if post_at <= now:
@@ -160,6 +178,7 @@ def list_scheduled(request: Request) -> Json:
         }
         for scheduled_id, each in request.store.scheduled.items()
         if each.user_id == request.me
+        and each.listed
         and channel_id in (None, each.channel_id)
         and oldest <= each.post_at <= (latest or each.post_at)
     ]
@@ -174,7 +193,10 @@ def delete_scheduled(request: Request) -> Json:
     is_mine = pending and (pending.channel_id, pending.user_id) == (conversation.id, request.me)
     if not pending or not is_mine or pending.post_at - store.now() < 60:
         raise Failure("invalid_scheduled_message_id")
-    del store.scheduled[request.get("scheduled_message_id")]
+    if pending.post_at - store.now() < _LATE_CANCEL_SECONDS:  # Slack answers ok, and posts it all the same.
+        pending.listed = False
+    else:
+        del store.scheduled[request.get("scheduled_message_id")]
     return {}
 
 

@@ -1,0 +1,17 @@
+"""Whom a message pings."""
+
+import json
+import re
+
+from agy_slack.markup.body import is_forward
+from agy_slack.models import Message, objects
+
+_PING = re.compile(r'<(?:@|!subteam\^)(\w+)[|>]|"user(?:group)?_id": "(\w+)"')
+
+
+def pinged(message: Message) -> set[str]:
+    """The IDs of people and groups. A forwarded quote pings nobody."""
+    raw = message.raw
+    attachments = [item for item in objects(raw.get("attachments")) if not is_forward(item)]
+    everything = json.dumps([raw.get("text"), raw.get("blocks"), attachments])
+    return {in_text or in_blocks for in_text, in_blocks in _PING.findall(everything)}

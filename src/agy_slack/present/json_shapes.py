@@ -1,0 +1,222 @@
+"""The shape of `--json` output. The published schema is generated from these types."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict  # pydantic reads only this one before Python 3.12.
+
+FORMAT: Literal[1] = 1
+
+
+class Conversation(TypedDict):
+    id: str | None
+    """Null for a DM that does not exist yet."""
+    name: str
+    """As any command takes it: `#eng`, `@maya` or `@li,@maya`."""
+    kind: Literal["public", "private", "dm", "group"]
+
+
+class ListedConversation(Conversation):
+    topic: str
+    joined: bool
+    archived: bool
+    shared: bool
+    """Whether people outside the organisation can see it."""
+    members: int | None
+
+
+class Author(TypedDict):
+    id: str
+    handle: str | None
+    name: str
+    bot: bool
+
+
+class Reaction(TypedDict):
+    emoji: str
+    count: int
+    mine: bool
+
+
+class File(TypedDict):
+    id: str
+    name: str
+    mimetype: str
+    size: int | None
+    link: str
+
+
+class Message(TypedDict):
+    ref: str
+    """Names it in any command. The ts, where there is no state to record a reference in."""
+    ts: str
+    thread_ts: str | None
+    """Its thread's parent: its own ts for a parent with replies, and null outside a thread."""
+    time: str
+    """ISO 8601, with the offset."""
+    conversation: Conversation
+    author: Author
+    text: str
+    """Whole, as Markdown that `edit` takes back."""
+    link: str
+    reactions: list[Reaction]
+    files: list[File]
+    reply_count: int
+    edited: bool
+    pinned: bool
+    section: NotRequired[Literal["dms", "mentions", "threads", "channels"]]
+    """In unreads."""
+    may_be_read: NotRequired[bool]
+    from_search: NotRequired[bool]
+
+
+class Scheduled(TypedDict):
+    id: str
+    time: str
+    conversation: Conversation
+    text: str
+    text_is_cut: bool
+
+
+class Status(TypedDict):
+    emoji: str
+    text: str
+    until: str | None
+
+
+class Person(TypedDict):
+    id: str
+    handle: str
+    name: str
+    display_name: str
+    deactivated: bool
+    external: bool
+    bot: bool
+    title: str | None
+    """This and the rest are null where Slack has none, or the list was too long to fetch each profile."""
+    email: str | None
+    zone: str | None
+    status: Status | None
+    channels: NotRequired[list[Conversation]]
+    """In common with the user, when one person was found."""
+
+
+class FileContent(File):
+    text: str | None
+    image: str | None
+    """In base64."""
+    image_type: str | None
+
+
+class Account(TypedDict):
+    id: str
+    handle: str
+    bot: bool
+    workspace: str
+    workspace_id: str
+    url: str
+    profile: str | None
+    demo: bool
+    mode: Literal["readonly", "confirm", "write"]
+    zone: str
+    time: str
+
+
+class Check(TypedDict):
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    fix: str
+
+
+class Window(TypedDict):
+    since: str | None
+    latest: str | None
+    zone: str
+
+
+class Coverage(TypedDict):
+    checked: int
+    total: int
+
+
+class Gap(TypedDict):
+    kind: str
+    message: str
+
+
+class Error(TypedDict):
+    code: str
+    """Ours, such as `not_found`, `ambiguous` or `refused`, or Slack's own."""
+    message: str
+    fix: str
+    candidates: NotRequired[list[Person | Conversation]]
+
+
+class Step(TypedDict):
+    kind: str
+    outcome: Literal["pending", "done", "not_done", "unknown"]
+    summary: str
+    conversation: Conversation | None
+    text: NotRequired[str]
+    pings: NotRequired[list[str]]
+    urls: NotRequired[list[str]]
+    ref: NotRequired[str]
+    ts: NotRequired[str]
+    link: NotRequired[str]
+    id: NotRequired[str]
+    """Of a file, a scheduled message or a channel."""
+    warnings: NotRequired[list[str]]
+    error: NotRequired[Error]
+
+
+class ConfigFile(TypedDict):
+    path: str
+    client: str | None
+    changed: bool
+    backup: str | None
+    diff: str | None
+
+
+class Scene(TypedDict):
+    question: str
+    tool: str
+    arguments: dict[str, str | int | bool]
+    result: str
+
+
+class Content(TypedDict, total=False):
+    messages: list[Message]
+    """Oldest first for a conversation. Otherwise in the order of the result."""
+    parents: list[Message]
+    """Of replies whose parent is not among the messages."""
+    conversation: Conversation
+    conversations: list[ListedConversation]
+    people: list[Person]
+    scheduled: list[Scheduled]
+    file: FileContent
+    account: Account
+    own_status: Status | None
+    window: Window
+    coverage: Coverage
+    status: Literal["previewed", "done", "partial", "unknown"]
+    """Of a write. One of which nothing was done has only `error` and its `steps`."""
+    steps: list[Step]
+    preview: str
+    ok: bool
+    checks: list[Check]
+    server: str
+    files: list[ConfigFile]
+    next_steps: list[str]
+    dry_run: bool
+    scenes: list[Scene]
+    error: Error
+
+
+class Output(Content):
+    """What an agy-slack command prints with `--json`."""
+
+    format: Literal[1]
+    complete: bool
+    """Whether this is everything."""
+    gaps: list[Gap]
+    cursor: str | None

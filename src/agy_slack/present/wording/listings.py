@@ -1,0 +1,144 @@
+"""People, conversations, and the user's own account."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from agy_slack.config.model import MODE_MEANINGS
+from agy_slack.markup.names import plain_name
+from agy_slack.models import Conversation, Person
+from agy_slack.parse.zones import zone_named
+from agy_slack.present.clock import time_label, zoned_time
+from agy_slack.present.outline import Checks, Facts, Outline, Row, Table, say
+from agy_slack.present.wording.gaps import gap_sentences, way_on
+from agy_slack.records.listings import (
+    Account,
+    ConversationList,
+    Diagnosis,
+    ListedConversation,
+    OwnStatus,
+    PeopleList,
+    Profile,
+    Status,
+)
+from agy_slack.text import count, one_line, quoted
+
+_KINDS = {"public": "", "private": "private", "dm": "DM", "group": "group DM"}
+_MOST_CHANNELS_NAMED, _MOST_SIMILAR_NAMED = 30, 5
+
+
+def people_table(people: Iterable[Person]) -> Table:
+    return Table(("Person", "Name", "Title", "Email", ""), [_person_row(person) for person in people])
+
+
+def _person_row(person: Person) -> Row:
+    names = (plain_name(name) for name in (person.real_name, person.display_name) if name != person.handle)
+    name = " / ".join(filter(None, dict.fromkeys(names)))
+    cells = (name, one_line(person.title, 80), one_line(person.email, 80), "bot" if person.bot else "")
+    return Row(person.label, person.id, (), cells)
+
+
+def channel_table(channels: Iterable[Conversation]) -> Table:
+    return _conversation_table(ListedConversation(channel, f"#{channel.name}", "", True) for channel in channels)
+
+
+def _conversation_table(conversations: Iterable[ListedConversation]) -> Table:
+    return Table(("Conversation", "Topic"), [_conversation_row(listed) for listed in conversations])
+
+
+def _conversation_row(listed: ListedConversation) -> Row:
+    conversation = listed.conversation
+    tags = (
+        _KINDS[conversation.kind],
+        "" if listed.is_joined else "not joined",
+        "archived" if conversation.archived else "",
+        "shared with outsiders" if conversation.shared else "",
+        count(conversation.size, "member") if conversation.size and not conversation.is_direct else "",
+    )
+    return Row(listed.label, conversation.id, tuple(filter(None, tags)), (one_line(listed.topic, 250),))
+
+
+def _matching(query: str) -> str:
+    return f" matching {quoted(query)}" if query else ""
+
+
+def conversation_list(page: ConversationList) -> Outline:
+    title = f"{count(len(page.conversations), 'conversation')} in {page.workspace}{_matching(page.query)}"
+    table = [_conversation_table(page.conversations)] if page.conversations else []
+    return [say(title, tone="title"), *table, *gap_sentences(page), *way_on(page, "More: ")]
+
+
+def people_list(page: PeopleList) -> Outline:
+    among = f"{page.among.label} has {count(len(page.among.ids), 'member')}. Showing " if page.among else ""
+    outline: Outline = [
+        say(f"{among}{count(len(page.people), 'person', 'people')}{_matching(page.query)}", tone="title")
+    ]
+    if page.people:
+        outline.append(people_table(page.people))
+    return [*outline, *gap_sentences(page), *_similar_names(page.similar), *way_on(page, "More: ")]
+
+
+def _similar_names(people: tuple[Person, ...]) -> Outline:
+    if not people:
+        return []
+    names = [person.label for person in people[:_MOST_SIMILAR_NAMED]]
+    if len(people) > len(names):
+        names.append("…")
+    return [say(f"Similar names: {', '.join(names)}", tone="quiet")]
+
+
+def profile(record: Profile) -> Outline:
+    person, now = record.person, record.now
+    row = _person_row(person)
+    lines = [(f"{row.name} {row.id}", ", ".join(filter(None, row.cells)))]
+    if status := status_of(person):
+        until = f" (until {time_label(person.status_until * 1_000_000, now)} your time)" if person.status_until else ""
+        lines.append(("Status", status + until))
+    if zone := zone_named(person.zone):
+        lines.append(("Local time", zoned_time(now, zone=zone)))
+    lines.append(("Channels" if person.is_me else "Channels in common", _channel_names(record.channels)))
+    return [Facts(lines), *_similar_names(record.similar)]
+
+
+def status_of(person: Person) -> str:
+    return one_line(f"{person.status_emoji} {person.status_text}")
+
+
+def _channel_names(channels: tuple[Conversation, ...] | None) -> str:
+    if channels is None:
+        return "could not be listed"
+    names = ", ".join(f"#{channel.name}" for channel in channels[:_MOST_CHANNELS_NAMED])
+    if len(channels) > _MOST_CHANNELS_NAMED:
+        return f"{names} and {len(channels) - _MOST_CHANNELS_NAMED} more"
+    return names or "none"
+
+
+def account(record: Account) -> Outline:
+    me, settings = record.me, record.settings
+    profile_name = f"; profile: {settings.profile}" if settings.profile else ""
+    outline: Outline = [
+        say(f"You are @{me.handle} ({me.id}) in {record.workspace}, {me.url}", tone="title"),
+        say(f"Token: {'bot' if me.is_bot else 'user'}{profile_name}"),
+        say(f"Mode: {settings.mode} ({MODE_MEANINGS[settings.mode]})"),
+        say(f"Local time: {zoned_time(record.now)}"),
+        *(say(f"Channel rules: {rules.kind} list from {rules.source}") for rules in settings.rules),
+    ]
+    if settings.upload_dirs:
+        outline.append(say(f"Upload folders: {', '.join(map(str, settings.upload_dirs))}"))
+    return [*outline, *(say(f"Warning: {check.detail}", tone="warning") for check in record.warnings)]
+
+
+def status_words(status: Status, now: datetime, *, if_endless: str = "") -> str:
+    until = f", until {zoned_time(now, status.until)}" if status.until else if_endless
+    return one_line(f"{status.emoji} {status.text}") + until
+
+
+def current_status(status: Status, now: datetime) -> str:
+    return f"Your status is {status_words(status, now)}." if status.is_set else "You have no status."
+
+
+def own_status(record: OwnStatus) -> Outline:
+    return [say(current_status(record.status, record.now))]
+
+
+def diagnosis(record: Diagnosis) -> Outline:
+    return [Checks(record.checks)]

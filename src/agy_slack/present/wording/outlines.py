@@ -1,0 +1,67 @@
+"""Picks the wording for a record or a problem."""
+
+from collections.abc import Callable
+from typing import Any
+
+from agy_slack.errors import Problem
+from agy_slack.models import Conversation, Person
+from agy_slack.present.outline import Outline, Sentence
+from agy_slack.present.wording import listings, messages, unreads
+from agy_slack.records.listings import Account, ConversationList, Diagnosis, OwnStatus, PeopleList, Profile
+from agy_slack.records.messages import ChosenMessages, Pins, Reading, ScheduledList, SearchResults
+from agy_slack.records.pages import Record
+from agy_slack.records.texts import FileContent, MessageText
+from agy_slack.records.unreads import Unreads
+from agy_slack.writes.plan import Preview, Receipt
+
+_WORDINGS: dict[type[Record], Callable[[Any], Outline]] = {
+    Reading: messages.reading,
+    ChosenMessages: messages.chosen_messages,
+    SearchResults: messages.search_results,
+    Pins: messages.pins,
+    ScheduledList: messages.scheduled_list,
+    FileContent: messages.file_content,
+    MessageText: messages.message_text,
+    Unreads: unreads.unreads,
+    ConversationList: listings.conversation_list,
+    PeopleList: listings.people_list,
+    Profile: listings.profile,
+    Account: listings.account,
+    OwnStatus: listings.own_status,
+    Diagnosis: listings.diagnosis,
+}
+
+
+def outline_of(result: Record | Problem) -> Outline:
+    if isinstance(result, Problem):
+        return _problem(result)
+    # These two import every kind of step, which a read has no use for.
+    if isinstance(result, Preview):
+        from agy_slack.present.wording.previews import preview
+
+        return preview(result)
+    if isinstance(result, Receipt):
+        from agy_slack.present.wording.receipts import receipt
+
+        return receipt(result)
+    return _WORDINGS[type(result)](result)
+
+
+def failure_in(result: Record | Problem) -> Problem | None:
+    """What makes this result an error, if anything does."""
+    if isinstance(result, Problem):
+        return result
+    if isinstance(result, Receipt):
+        return result.problem
+    if isinstance(result, Diagnosis) and not result.passed:
+        return Problem("A check failed.")
+    return None
+
+
+def _problem(problem: Problem) -> Outline:
+    outline: Outline = [Sentence(problem.phrase)]
+    if people := [each for each in problem.candidates if isinstance(each, Person)]:
+        outline.append(listings.people_table(people))
+    if channels := [each for each in problem.candidates if isinstance(each, Conversation)]:
+        outline.append(listings.channel_table(channels))
+    return outline

@@ -1,0 +1,1 @@
+"""What tools return: frozen, typed, and not yet put into words."""

@@ -1,0 +1,86 @@
+"""People, conversations, and the user's own account."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agy_slack.config.model import Settings
+from agy_slack.models import Check, Conversation, Identity, Person
+from agy_slack.records.pages import Page, Record
+
+
+class ListedConversation(NamedTuple):
+    conversation: Conversation
+    label: str
+    topic: str
+    is_joined: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationList(Page):
+    conversations: tuple[ListedConversation, ...]
+    workspace: str
+    query: str
+
+    lists = ("conversations",)
+
+
+class Membership(NamedTuple):
+    """The channel or user group that a list of people is from."""
+
+    label: str
+    ids: frozenset[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PeopleList(Page):
+    people: tuple[Person, ...]
+    query: str
+    among: Membership | None
+    similar: tuple[Person, ...] = ()
+
+    lists = ("people",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile(Record):
+    person: Person
+    channels: tuple[Conversation, ...] | None
+    """Those in common with the user. None if they could not be listed."""
+    similar: tuple[Person, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Account(Record):
+    me: Identity
+    workspace: str
+    settings: Settings
+    warnings: tuple[Check, ...]
+
+
+class Status(NamedTuple):
+    emoji: str = ""
+    text: str = ""
+    until: int = 0
+    """A moment, or 0 for no end."""
+
+    @classmethod
+    def of(cls, person: Person) -> "Status":
+        return cls(person.status_emoji, person.status_text, person.status_until * 1_000_000)
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.emoji or self.text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnStatus(Record):
+    status: Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis(Record):
+    checks: tuple[Check, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(check.status != "fail" for check in self.checks)

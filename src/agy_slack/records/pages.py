@@ -1,0 +1,92 @@
+"""What every result that can be partial has in common, and how much of one a front end takes."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import chain
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from agy_slack.errors import Problem
+
+LARGEST_PAGE = 1000
+
+GapKind = Literal[
+    "failure",
+    "free_plan",
+    "older_parents",
+    "search_limit",
+    "not_listed",
+    "loading",
+    "unnamed_dms",
+    "message_missing",
+    "text_cut",
+    "characters_lost",
+    "not_checked",
+]
+
+
+class Gap(NamedTuple):
+    """Something that a result lacks. After a `failure`, the cursor tries again; it fills no other kind."""
+
+    kind: GapKind
+    problem: Problem | None = None
+    moment: int = 0
+    amount: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    now: datetime
+    """In the user's zone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page(Record):
+    gaps: tuple[Gap, ...] = ()
+    cursor: str | None = None
+
+    lists: ClassVar[tuple[str, ...]] = ()
+    """The fields that grow from page to page."""
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.gaps and not self.cursor
+
+    @property
+    def item_count(self) -> int:
+        return len(getattr(self, self.lists[0])) if self.lists else 1
+
+    @classmethod
+    def joined(cls, pages: Sequence[Self]) -> Self:
+        """All these pages as one."""
+        last = pages[-1]
+        lasting = {(gap.kind, str(gap.problem)): gap for page in pages for gap in page.gaps if gap.kind != "failure"}
+        gaps = (*lasting.values(), *(gap for gap in last.gaps if gap.kind == "failure"))
+        lists: dict[str, Any] = {name: tuple(chain(*(getattr(page, name) for page in pages))) for name in cls.lists}
+        return replace(pages[0], gaps=gaps, cursor=last.cursor, **lists)
+
+
+class Limits(NamedTuple):
+    """What a front end allows one call."""
+
+    seconds: float
+    room: int
+    """For a result's content, in characters."""
+    longest_body: int
+    """A list of messages shows this much of each."""
+    size_of: Callable[[Record], int]
+    wants_all: bool = False
+    """Whether it will follow every cursor, so that short pages would only waste calls."""
+
+    def page_size(self, usual: int) -> int:
+        return LARGEST_PAGE if self.wants_all else usual
+
+    def most_that_fit(self, total: int, first: Callable[[int], Record]) -> int:
+        """How many of `total` items fit, and at least one. `first` makes the record of the first so many."""
+        return self.most_of_size(total, lambda kept: self.size_of(first(kept)))
+
+    def most_of_size(self, total: int, size_of_first: Callable[[int], int]) -> int:
+        if size_of_first(total) <= self.room:
+            return total
+        return max(1, bisect_right(range(1, total), self.room, key=size_of_first))

@@ -1,0 +1,74 @@
+"""What a tool's handler is given: the workspace, the front end's limits, and its place in a long result."""
+
+import zlib
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from agy_slack.errors import BadInput
+from agy_slack.parse.cursors import bad_cursor
+from agy_slack.records.pages import Limits, Page
+from agy_slack.text import quoted
+from agy_slack.tools.params import Value
+from agy_slack.tools.spec import Arguments, Tool
+from agy_slack.workspace.workspace import Workspace
+
+Position = TypeVar("Position")
+SomePage = TypeVar("SomePage", bound=Page)
+
+
+class Context:
+    """A cursor binds the arguments that it continues. Given alone it restores them, and it refuses others."""
+
+    def __init__(self, workspace: Workspace, limits: Limits, tool: Tool, given: Arguments) -> None:
+        self.workspace = workspace
+        self.limits = limits
+        self._tool = tool
+        self.arguments = {name: value for name, value in given.items() if name != "confirm"}
+        self._position_kind: str | None = None
+        self._position: Any = None
+        if "cursor" in given:
+            self._resume(str(given["cursor"]))
+
+    def _resume(self, cursor: str) -> None:
+        match self.workspace.cursors.read(cursor):
+            case [self._tool.name, dict(saved), str(kind), position] if saved.keys() <= self._tool.params.keys():
+                self._position_kind, self._position = kind, position
+            case _:
+                raise bad_cursor()
+        for name, given in self.arguments.items():
+            param, was = self._tool.params[name], saved.get(name, self._tool.defaults.get(name))
+            if param.binds_cursor and not param.is_same(self._saved_form(name, given), was):
+                raise BadInput(
+                    f"That cursor is not from a call with {name} {quoted(str(given))}.",
+                    "Give it with the same arguments as before, or leave it out to start again.",
+                )
+        restored = {
+            name: self._tool.params[name].read(name, saved[name]) for name in saved if name not in self.arguments
+        }
+        self.arguments |= restored
+
+    def _saved_form(self, name: str, value: Value) -> Value:
+        """A required argument comes with every call, so its checksum is enough. That keeps a query off the disk."""
+        return zlib.crc32(str(value).encode()) if name in self._tool.required else value
+
+    def position(self, kind: type[Position]) -> Position | None:
+        """Where the call's cursor goes on, if it has one of this kind."""
+        if self._position_kind != kind.__name__:
+            return None
+        from pydantic import TypeAdapter, ValidationError  # Slow to import, and most calls have no cursor.
+
+        try:
+            return TypeAdapter(kind).validate_python(self._position)
+        except ValidationError:
+            raise bad_cursor() from None
+
+    def cursor_to(self, position: object, *, counts_hidden_things: bool = False) -> str:
+        saved = {name: self._saved_form(name, value) for name, value in self.arguments.items() if name != "cursor"}
+        value = [self._tool.name, saved, type(position).__name__, position]
+        return self.workspace.cursors.issue(value, counts_hidden_things=counts_hidden_things)
+
+    def continued(self, page: SomePage, position: object | None, *, counts_hidden_things: bool = False) -> SomePage:
+        """The page, with a cursor to `position` if there is more."""
+        if position is None:
+            return page
+        return replace(page, cursor=self.cursor_to(position, counts_hidden_things=counts_hidden_things))

@@ -1,0 +1,1 @@
+"""Tools that only read. Each returns a record."""

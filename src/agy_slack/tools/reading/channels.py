@@ -1,0 +1,45 @@
+"""List channels and DMs."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from agy_slack.records.listings import ConversationList
+from agy_slack.tools.context import Context
+from agy_slack.tools.params import CURSOR, LIMIT, Choice, Param, Switch
+from agy_slack.tools.spec import LISTING_SCOPES, tool
+from agy_slack.workspace.conversations import ListPosition
+
+QUERY = Param("Part of a name.", also_called="q search name channel")
+KIND = Choice(("public", "private", "dm", "group"), "Only this kind of conversation.")
+JOINED = Switch("Only those that you are in.", "Only the user's")
+_USUAL_LIMIT = 100
+
+
+@tool(
+    "List or find channels and DMs, the user's own first.",
+    positional=("query",),
+    examples=("", "launch", "--kind dm"),
+    read_scopes=LISTING_SCOPES,
+)
+async def channels(
+    context: Context,
+    query: Annotated[str, QUERY] = "",
+    kind: Annotated[str | None, KIND] = None,
+    joined: Annotated[bool, JOINED] = False,
+    limit: Annotated[int | None, LIMIT] = None,
+    cursor: Annotated[str | None, CURSOR] = None,
+) -> ConversationList:
+    workspace = context.workspace
+    limit = limit or context.limits.page_size(_USUAL_LIMIT)
+    after = context.position(ListPosition) or ListPosition()
+    found = await workspace.conversations.listing(query, kind, joined=joined, after=after, limit=limit)
+    listed = tuple(found.conversations)
+    whole = ConversationList(
+        now=workspace.now(), conversations=listed, workspace=workspace.title, query=query, gaps=found.gaps
+    )
+    kept = context.limits.most_that_fit(len(listed), lambda kept: replace(whole, conversations=listed[:kept]))
+    if kept == len(listed) and not found.has_more:
+        return whole
+    last = listed[kept - 1]
+    rest = ListPosition.of(last.conversation, is_joined=last.is_joined)
+    return context.continued(replace(whole, conversations=listed[:kept]), rest)

@@ -1,0 +1,184 @@
+"""Read a conversation, a thread or a file."""
+
+from dataclasses import replace
+from typing import Annotated, NamedTuple
+
+from agy_slack import budget
+from agy_slack.errors import BadInput, NotFound, Problem, Unavailable
+from agy_slack.models import Place
+from agy_slack.parse.links import Link, parse_file, parse_link
+from agy_slack.parse.times import Window, parse_window
+from agy_slack.records.messages import ChosenMessages, Reading, ScheduledList, ShownMessage
+from agy_slack.records.pages import Gap, Page
+from agy_slack.records.texts import Excerpt, FileContent, MessageText
+from agy_slack.text import fitting, quoted, split_list
+from agy_slack.tools.arguments import refuse_ignored
+from agy_slack.tools.context import Context
+from agy_slack.tools.params import CHANNEL, CURSOR, LATEST, LIMIT, LINKS, MESSAGE, SINCE, Param, Switch
+from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
+from agy_slack.workspace.messages import Target
+from agy_slack.workspace.reading import Position
+
+_MOST_MESSAGES = 50
+
+MESSAGES = Param(
+    f"A message's reference, permalink or ts, for its thread. Up to {_MOST_MESSAGES}, with commas, for just those.",
+    "Reference or link; a,b,c gives just those, with links",
+    also_called=" ".join(MESSAGE.also_called),
+    many=True,
+    max_length=10_000,
+)
+THREADS = Switch("Include replies. On by default.", "false: omit replies")
+FILE = Param("A file's ID or link: shows an image or text.", "File ID or link")
+SCHEDULED = Switch("List your scheduled messages.", "List scheduled messages")
+
+
+class Offset(NamedTuple):
+    """Into a file's text, or a list of messages."""
+
+    start: int
+
+
+class TextOffset(NamedTuple):
+    channel: str
+    at: int
+    root: int
+    start: int
+
+
+class AfterScheduled(NamedTuple):
+    at: int
+    id: str
+
+
+@tool(
+    "Read a channel or DM with its threads in one call (default: latest 30), one message's thread, or a file.",
+    positional=("channel",),
+    examples=("'#eng' --since today", "@maya", "'#eng' --since monday --latest yesterday --no-threads", "bodakir"),
+    read_scopes=(*LISTING_SCOPES, *HISTORY_SCOPES, "search:read", "files:read"),
+)
+async def read(
+    context: Context,
+    channel: Annotated[str | None, CHANNEL.but(hint="#eng, @maya, ID or any Slack link")] = None,
+    message: Annotated[str | None, MESSAGES] = None,
+    since: Annotated[str | None, SINCE.but(hint="today, this morning, monday, 9am, 4h, Jan 5, ISO")] = None,
+    latest: Annotated[str | None, LATEST] = None,
+    threads: Annotated[bool, THREADS] = True,
+    file: Annotated[str | None, FILE] = None,
+    scheduled: Annotated[bool, SCHEDULED] = False,
+    links: Annotated[bool, LINKS] = False,
+    limit: Annotated[int | None, LIMIT] = None,
+    cursor: Annotated[str | None, CURSOR] = None,
+) -> Page:
+    workspace, limits = context.workspace, context.limits
+    if scheduled:
+        refuse_ignored(
+            "scheduled", message=message, file=file, since=since, latest=latest, threads=not threads, links=links
+        )
+        return await _scheduled(context, channel, limit)
+    if channel and not file and (link := parse_link(channel)) and link.file:
+        channel, file = None, channel
+    if file:
+        refuse_ignored(
+            "file", channel=channel, message=message, since=since, latest=latest, threads=not threads, limit=limit
+        )
+        return await _file(context, file)
+    if message and (len(chosen := split_list(message)) > 1 or not threads):
+        refuse_ignored("a list of messages", since=since, latest=latest, limit=limit)
+        return await _chosen(context, channel, chosen)
+
+    if text_offset := context.position(TextOffset):
+        return await _rest_of_text(context, text_offset)
+    if position := context.position(Position):
+        place = await workspace.conversations.place(f"<#{position.channel}>")
+        page, rest = await workspace.windows.page(place, position, limit=limit, links=links, limits=limits)
+        return context.continued(replace(page, is_continued=True), rest)
+
+    window = parse_window(since, latest, workspace.now())
+    place, named = await workspace.messages.locate(channel, message)
+    if named:
+        refuse_ignored("a message as channel", threads=not threads)
+        return await _around(context, await workspace.messages.target(place, named), window, limit, links)
+    page, rest = await workspace.windows.first_page(
+        place, window, with_replies=threads, limit=limit, links=links, limits=limits
+    )
+    return context.continued(page, rest)
+
+
+async def _around(context: Context, target: Target, window: Window, limit: int | None, links: bool) -> Reading:
+    page, rest = await context.workspace.windows.around(target, window, limit=limit, links=links, limits=context.limits)
+    text, message = target.shown.body.text, target.message
+    shown_length = fitting(text, context.limits.longest_body)
+    if shown_length < len(text):
+        offset = TextOffset(target.conversation.id, message.at, message.root, shown_length)
+        page = replace(page, rest_of_text=context.cursor_to(offset))
+    return context.continued(page, rest)
+
+
+async def _rest_of_text(context: Context, offset: TextOffset) -> MessageText:
+    workspace = context.workspace
+    place = await workspace.conversations.place(f"<#{offset.channel}>")
+    shown = (await workspace.messages.target(place, Link(offset.channel, offset.at, offset.root))).shown
+    excerpt = Excerpt.of(shown.body.text, offset.start, context.limits.room)
+    rest = offset._replace(start=excerpt.end) if excerpt.end < excerpt.total else None
+    return context.continued(MessageText(now=workspace.now(), message=shown, excerpt=excerpt), rest)
+
+
+async def _file(context: Context, file: str) -> FileContent:
+    file_id = parse_file(file)
+    if not file_id:
+        raise BadInput(f"{quoted(file)} is not a file's ID or link.", "A message shows each of its files as [file F…].")
+    offset = context.position(Offset) or Offset(0)
+    content = await context.workspace.files.read(file_id, offset.start, context.limits.room)
+    excerpt = content.excerpt
+    return context.continued(content, Offset(excerpt.end) if excerpt and excerpt.end < excerpt.total else None)
+
+
+async def _chosen(context: Context, channel: str | None, names: list[str]) -> ChosenMessages:
+    if len(names) > _MOST_MESSAGES:
+        raise BadInput(f"message lists {len(names)} messages; the limit is {_MOST_MESSAGES}.", "Ask for fewer at once.")
+    messages = context.workspace.messages
+    start = (context.position(Offset) or Offset(0)).start
+    located = await budget.together(*(messages.locate(channel, name) for name in names[start:]))
+
+    async def fetch(place: Place, link: Link | None) -> ShownMessage | Problem:
+        try:
+            return (await messages.target(place, link)).shown
+        except (NotFound, Unavailable) as problem:
+            return problem
+
+    with budget.leaving_time_for_names():
+        found = await budget.together(*(fetch(*each) for each in located))
+    if found and isinstance(found[0], Unavailable):
+        raise found[0]
+
+    def first(count: int) -> ChosenMessages:
+        return ChosenMessages(
+            now=context.workspace.now(),
+            messages=tuple(each for each in found[:count] if isinstance(each, ShownMessage)),
+            gaps=tuple(Gap("message_missing", each) for each in found[:count] if isinstance(each, NotFound)),
+        )
+
+    failure = next((each for each in found if isinstance(each, Unavailable)), None)
+    fetched = found.index(failure) if failure else len(found)
+    kept = context.limits.most_that_fit(fetched, first)
+    page = first(kept)
+    if failure and kept == fetched:
+        page = replace(page, gaps=(*page.gaps, Gap("failure", failure)))
+    return context.continued(page, Offset(start + kept) if kept < len(found) else None)
+
+
+async def _scheduled(context: Context, channel: str | None, limit: int | None) -> ScheduledList:
+    workspace = context.workspace
+    place = await workspace.conversations.place(channel) if channel else None
+    after = context.position(AfterScheduled) or AfterScheduled(0, "")
+    waiting = tuple(item for item in await workspace.messages.scheduled(place) if (item.at, item.id) > after)
+
+    def first(count: int) -> ScheduledList:
+        cut = sum(item.is_cut for item in waiting[:count])
+        gaps = (Gap("text_cut", amount=cut),) if cut else ()
+        return ScheduledList(now=workspace.now(), scheduled=waiting[:count], total=len(waiting), gaps=gaps)
+
+    kept = context.limits.most_that_fit(len(waiting[:limit]), first)
+    rest = AfterScheduled(waiting[kept - 1].at, waiting[kept - 1].id) if kept < len(waiting) else None
+    return context.continued(first(kept), rest)

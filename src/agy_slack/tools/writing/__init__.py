@@ -1,0 +1,1 @@
+"""Tools that can write. Each returns a plan, which only the gate performs."""

@@ -1,0 +1,130 @@
+"""Fetching messages from one conversation, around the traps in Slack's history and replies."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agy_slack.errors import Hint, NotFound, SlackRefusal, Unavailable
+from agy_slack.models import Message, as_ts, objects
+from agy_slack.slack.api import Reader, next_cursor
+from agy_slack.wire import Json
+
+END_OF_TIME = 9_999_999_999_000_000
+_NEIGHBOURS = 5
+
+
+def _parsed(page: Json) -> list[Message]:
+    return sorted(map(Message.parse, objects(page.get("messages"))), key=lambda message: -message.at)
+
+
+@dataclass
+class History:
+    """Walks a conversation backwards from `latest`.
+
+    It never sends `oldest`, which would make Slack answer with the wrong end of a long window.
+    """
+
+    api: Reader
+    channel: str
+    latest: int = END_OF_TIME
+    size: int = 200
+    exhausted: bool = False
+    limited: bool = False
+    """A free plan hides what is older."""
+    _pages: AsyncIterator[Json] | None = None
+
+    async def more(self) -> list[Message]:
+        """The next older messages, newest first."""
+        if self._pages is None:
+            bound = {} if self.latest == END_OF_TIME else {"latest": as_ts(self.latest), "inclusive": True}
+            self._pages = self.api.pages("conversations.history", channel=self.channel, limit=self.size, **bound)
+        pages, self._pages = self._pages, None
+        page = await anext(pages)
+        messages = [message for message in _parsed(page) if message.at <= self.latest]
+        self.limited |= bool(page.get("is_limited"))
+        if messages:
+            self.latest = messages[-1].at - 1
+        if next_cursor(page):
+            self._pages = pages
+        else:
+            self.exhausted = not (messages and page.get("has_more"))
+        return messages
+
+
+class ReplyRange(NamedTuple):
+    """Some of a thread's replies. The bounds are inclusive."""
+
+    root: int
+    first: int = 0
+    last: int = END_OF_TIME
+
+
+@dataclass
+class Replies:
+    parent: Message | None = None
+    messages: list[Message] = field(default_factory=list)
+    """Oldest first."""
+    missing: ReplyRange | None = None
+    failure: Unavailable | None = None
+
+
+async def fetch_replies(api: Reader, channel: str, wanted: ReplyRange) -> Replies:
+    """When Slack fails part-way, this gives what came and the range that did not."""
+    replies, found = Replies(), {}
+    first = max(wanted.first, wanted.root)  # Slack may refuse a zero ts.
+    bounded = first > wanted.root or wanted.last != END_OF_TIME
+    bounds = {"oldest": as_ts(first), "latest": as_ts(wanted.last), "inclusive": True} if bounded else {}
+    try:
+        async for page in api.pages("conversations.replies", channel=channel, ts=as_ts(wanted.root), **bounds):
+            for message in _parsed(page):
+                if message.at == wanted.root:
+                    replies.parent = message
+                elif wanted.first <= message.at <= wanted.last:
+                    found[message.at] = message
+            if page.get("has_more") and not next_cursor(page):
+                raise Unavailable("Slack sent only part of a thread.")
+    except Unavailable as failure:
+        replies.failure = failure
+        replies.missing = ReplyRange(wanted.root, max(found) + 1 if found else wanted.first, wanted.last)
+    except SlackRefusal as refusal:
+        if refusal.code != "thread_not_found":
+            raise
+    replies.messages = [found[at] for at in sorted(found)]
+    return replies
+
+
+async def find_message(api: Reader, channel: str, at: int, root: int | None = None) -> Message:
+    """Exactly this message. Slack's one-message look-ups answer with a neighbour when it is gone."""
+    exactly = {"oldest": as_ts(at), "latest": as_ts(at), "inclusive": True}
+
+    async def ask(method: str, **params: object) -> list[Message]:
+        try:
+            return _parsed(await api.call(method, channel=channel, limit=2, **params))
+        except SlackRefusal as refusal:
+            if refusal.code not in ("thread_not_found", "message_not_found"):
+                raise
+            return []
+
+    found = await ask("conversations.replies", ts=as_ts(root or at), **(exactly if root not in (None, at) else {}))
+    if all(message.at != at for message in found):
+        if found and not root:  # Slack's docs say that a reply's ts gives the start of its thread.
+            found = await ask("conversations.replies", ts=as_ts(found[-1].root), **exactly)
+        else:
+            found = await ask("conversations.history", **exactly)
+    for message in found:
+        if message.at == at:
+            return message
+    what = f"That conversation has no message {as_ts(at)}; it may have been deleted."
+    raise NotFound(what, Hint("slack_read"), " shows what is there now.")
+
+
+async def neighbours(api: Reader, channel: str, target: Message) -> list[Message]:
+    """A run of messages with no gaps around the target, oldest first."""
+    later = _parsed(await api.call("conversations.history", channel=channel, oldest=target.ts, limit=_NEIGHBOURS))
+    # Whether that page starts next to `oldest` is undocumented. Walking back from its end shows whether it did.
+    for latest in (max([target.at, *(message.at for message in later[-_NEIGHBOURS:])]), target.at):
+        run = await History(api, channel, latest, size=2 * _NEIGHBOURS + 1).more()
+        if run and run[-1].at <= target.at:
+            before = [message for message in run if message.at < target.at][:_NEIGHBOURS]
+            return [*reversed(before), target, *(message for message in reversed(run) if message.at > target.at)]
+    return [target]

@@ -1,0 +1,175 @@
+"""Turns Slack's messages into records: IDs become names, and what the rules hide inside them is left out."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from agy_slack import budget
+from agy_slack.errors import SLACK_FAILURES, BadConfig, Unavailable
+from agy_slack.markup.body import Body, render_body
+from agy_slack.markup.document import string
+from agy_slack.markup.names import Lookup, Names, plain_name
+from agy_slack.markup.printing import Printed
+from agy_slack.models import Message, Place, as_ts, field_of, objects
+from agy_slack.parse.links import permalink
+from agy_slack.parse.names import is_same_name
+from agy_slack.records.messages import Author, Reaction, ShownMessage
+from agy_slack.store.state import Address
+from agy_slack.text import one_line
+from agy_slack.workspace.files import file_facts, is_file_readable
+from agy_slack.workspace.sources import Sources
+
+Item = TypeVar("Item")
+Rendered = TypeVar("Rendered")
+
+
+async def show(sources: Sources, messages: Mapping[Message, Place]) -> dict[Message, ShownMessage]:
+    """Each message with the place that it is in, which the caller has held against the rules."""
+    addresses = {
+        message: Address(place.conversation.id if place.conversation else "", message.at, message.root)
+        for message, place in messages.items()
+    }
+    refs = references(sources, addresses.values())
+
+    def render(message: Message, names: Names) -> ShownMessage:
+        raw, address = message.raw, addresses[message]
+        return ShownMessage(
+            place=messages[message],
+            at=message.at,
+            root=message.root,
+            ref=refs[address],
+            link=permalink(sources.me.url, *address),
+            author=_author(message, names),
+            body=render_body(raw, names),
+            reactions=_reactions(message, sources.me.id),
+            files=tuple(map(file_facts, objects(raw.get("files")))),
+            reply_count=message.reply_count,
+            is_broadcast=message.is_broadcast,
+            is_edited=bool(raw.get("edited")),
+            is_pinned=bool(raw.get("pinned_to")),
+        )
+
+    shown = await with_names(sources, list(messages), render, likely_people={message.user for message in messages})
+    return dict(zip(messages, shown, strict=True))
+
+
+def references(sources: Sources, addresses: Iterable[Address]) -> dict[Address, str]:
+    """With no usable state, the ts stands in."""
+    wanted = set(addresses)
+    words: Mapping[Address, str] = {}
+    with suppress(BadConfig, Unavailable):
+        words = sources.state.references(sources.me.team_id, wanted) if wanted else {}
+    return {address: words.get(address) or as_ts(address.at) for address in wanted}
+
+
+async def show_texts(sources: Sources, texts: Sequence[str]) -> list[Body]:
+    """Slack's mrkdwn outside a message, such as a topic."""
+
+    def render(text: str, names: Names) -> Body:
+        return render_body({"text": text}, names) if text else Body(Printed())
+
+    return await with_names(sources, texts, render)
+
+
+async def with_names(
+    sources: Sources,
+    items: Sequence[Item],
+    render: Callable[[Item, Names], Rendered],
+    likely_people: Iterable[str] = (),
+) -> list[Rendered]:
+    """Renders each item, and again once the names that it lacked have had one look-up."""
+    names = Names(sources.zone)
+    names.people = {person.id: person for person in sources.cache.people(likely_people)}
+    rendered: dict[int, Rendered] = {}
+    asked: set[tuple[Lookup, str]] = set()
+    pending = list(range(len(items)))
+    while pending:
+        lacking: dict[int, set[tuple[Lookup, str]]] = {}
+        for number in pending:
+            names.wanted = set()
+            rendered[number] = render(items[number], names)
+            if names.wanted - asked:
+                lacking[number] = names.wanted - asked
+        wanted = set[tuple[Lookup, str]]().union(*lacking.values())
+        if wanted:
+            await _look_up(sources, names, wanted)
+        asked |= wanted
+        pending = list(lacking)
+    return list(rendered.values())
+
+
+async def _look_up(sources: Sources, names: Names, wanted: set[tuple[Lookup, str]]) -> None:
+    async def people() -> None:
+        names.people |= await sources.people.known(key for kind, key in wanted if kind == "person")
+
+    async def other(kind: Lookup, key: str) -> None:
+        with suppress(*SLACK_FAILURES):
+            names.found[kind, key] = await _answer(sources, kind, key)
+
+    with budget.briefly():
+        await budget.together(people(), *(other(kind, key) for kind, key in wanted if kind != "person"))
+
+
+async def _answer(sources: Sources, kind: Lookup, key: str) -> str:
+    """Empty where there is no such name, or the rules say no."""
+    if kind == "bot":
+        return await sources.people.bot_name(key)
+    if kind == "group":
+        return next((f"@{group.handle}" for group in await sources.people.groups() if group.id == key), "")
+    if kind == "channel":
+        mine = await sources.conversations.mine()
+        found = mine.get(key) or sources.cache.channel(key) or await sources.conversations.get(key)
+        return (await sources.places.of(found)).label if found else ""
+    if not sources.rules.limit_reads:
+        return "allowed"
+    if kind == "file":
+        file = (await sources.api.call("files.info", file=key))["file"]
+        return "allowed" if await is_file_readable(sources, file) else ""
+    channel_id, _, name = key.partition(" ")
+    return "allowed" if await _is_source_readable(sources, channel_id, name) else ""
+
+
+async def _is_source_readable(sources: Sources, channel_id: str, claimed_name: str) -> bool:
+    """A forward's name for its source is message content. It can hide the quote, but never allow it."""
+    if not channel_id:
+        known = [*(await sources.conversations.mine()).values(), *sources.cache.channels_called(claimed_name)]
+        named = [item for item in known if claimed_name and is_same_name(item.name, claimed_name)]
+        return bool(named) and await sources.rules.readable(named) == named
+    source = await sources.conversations.get_or_unseen(channel_id)
+    if not source.name and not source.is_direct and await sources.rules.denies(replace(source, name=claimed_name)):
+        return False
+    return await sources.rules.allows(source)
+
+
+def _author(message: Message, names: Names) -> Author:
+    raw = message.raw
+    app = plain_name(string(field_of(raw, "bot_profile", "name")))
+    bot_id = one_line(string(raw.get("bot_id")), 24)
+    user_id = string(field_of(raw, "room", "created_by")) or message.user
+    if not user_id:
+        name = plain_name(string(raw.get("username"))) or app
+        if not name and bot_id:
+            name = plain_name(names.bot(bot_id))
+        return Author(bot_id, f"{name or 'unknown'} (bot)", name=name, is_bot=True)
+
+    label, person = names.person(user_id), names.people.get(user_id)
+    if person is None:
+        return Author(user_id, f"{app} (bot)", name=app, is_bot=True) if app else Author(user_id, label)
+    # A person's post through an app has a bot_id too, so only the account says who is a bot.
+    name = plain_name(person.real_name or person.display_name)
+    if person.bot and not person.is_me:
+        return Author(user_id, f"{app or name or label} (bot)", person.handle, app or name, is_bot=True)
+    return Author(user_id, label, person.handle, name, person.bot, person.is_me)
+
+
+def _reactions(message: Message, me: str) -> tuple[Reaction, ...]:
+    return tuple(
+        Reaction(
+            emoji=re.sub(r"[^\w+':-]", "", string(reaction.get("name"))),
+            total=reaction["count"] if isinstance(reaction.get("count"), int) else 1,
+            is_mine=me in (reaction.get("users") or ()),
+        )
+        for reaction in objects(message.raw.get("reactions"))
+    )

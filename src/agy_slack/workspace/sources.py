@@ -1,0 +1,106 @@
+"""Everything that the services draw on. None of it applies the rules, so none of it leaves this package."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from agy_slack import budget
+from agy_slack.config.model import Settings
+from agy_slack.errors import SlackRefusal
+from agy_slack.models import Identity
+from agy_slack.parse.zones import machine_zone, zone_named
+from agy_slack.slack.api import Reader
+from agy_slack.store.cache import Cache
+from agy_slack.store.state import State
+from agy_slack.text import one_line
+from agy_slack.wire import Reply, Transport
+from agy_slack.workspace.directory.conversations import ConversationDirectory
+from agy_slack.workspace.directory.people import PeopleDirectory
+from agy_slack.workspace.directory.places import Places
+from agy_slack.workspace.rules import Rules
+from agy_slack.workspace.slack_search import SlackSearch
+
+CACHE_FILES = "names2-{team}-{user}.sqlite"
+
+
+class Backend(NamedTuple):
+    """Which Slack to talk to, and where to keep things. With no path, they are kept in memory."""
+
+    transport: Transport
+    token_source: str
+    cache_dir: Path | None
+    state_path: Path | None
+    clock: Callable[[], float]
+    paced: bool = True
+
+
+class Sources:
+    def __init__(
+        self, api: Reader, me: Identity, conversations: ConversationDirectory, settings: Settings, backend: Backend
+    ) -> None:
+        self.api = api
+        self.me = me
+        self.settings = settings
+        self.clock = backend.clock
+        self.zone: tzinfo | None = settings.zone
+        self.cache = Cache(backend.cache_dir and backend.cache_dir / _cache_file(me), backend.clock)
+        self.state = State(backend.state_path, backend.clock)
+        self.conversations = conversations
+        self.search = SlackSearch(api, me)
+        self.people = PeopleDirectory(api, me, self.cache, conversations, self.search)
+        self.places = Places(api, me, self.cache, conversations, self.people, self.search)
+        self.rules = Rules(settings.rules, self.state, me.team_id, self.cache, conversations, self.people, self.places)
+
+    @classmethod
+    async def open(cls, settings: Settings, backend: Backend) -> Self:
+        api = Reader(backend.transport, settings.command("login"), paced=backend.paced)
+        conversations = ConversationDirectory(api)
+        # Nearly every call needs the list, so it travels beside the sign-in. A failure is met again where it matters.
+        listing = asyncio.ensure_future(conversations.mine())
+        try:
+            sources = cls(api, _identity(await api.reply("auth.test")), conversations, settings, backend)
+            sources.zone = settings.zone or await sources._profile_zone() or machine_zone()
+        finally:
+            await budget.stop(listing)
+        return sources
+
+    async def _profile_zone(self) -> tzinfo | None:
+        with suppress(SlackRefusal):
+            if not self.me.is_bot and (person := await self.people.fetch(self.me.id)):
+                return zone_named(person.zone)
+        return None
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self.clock(), self.zone)
+
+    @property
+    def title(self) -> str:
+        return self.me.team + (" (demo)" if self.settings.demo else "")
+
+    async def close(self) -> None:
+        await self.people.loader.close()
+        await self.places.loader.close()
+        self.cache.close()
+        self.state.database.close()
+
+
+def _cache_file(me: Identity) -> str:
+    return CACHE_FILES.format(team=re.sub(r"\W", "", me.team_id), user=re.sub(r"\W", "", me.id))
+
+
+def _identity(reply: Reply) -> Identity:
+    body, scopes = reply.body or {}, reply.headers.get("x-oauth-scopes")
+    return Identity(
+        id=body["user_id"],
+        handle=one_line(body.get("user") or ""),
+        team=one_line(body.get("team") or ""),
+        team_id=body.get("team_id") or "",
+        org_id=body.get("enterprise_id") or "",
+        url=body.get("url") or "",
+        is_bot=bool(body.get("bot_id")),
+        scopes=frozenset(scope.strip() for scope in scopes.split(",")) if scopes else None,
+    )

@@ -1,0 +1,95 @@
+"""How far a scan for unreads has come. A cursor keeps it between calls, so it holds IDs and times, never text."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agy_slack.models import Conversation, Message
+from agy_slack.records.unreads import Urgency
+
+_WANTED_BY = {"dms": [Urgency.DM], "mentions": [Urgency.MENTION], "needs_reply": [Urgency.DM, Urgency.MENTION]}
+
+
+@dataclass(eq=False)
+class PendingCheck:
+    """A conversation's own messages or, with a `root`, one of its threads."""
+
+    channel: str
+    urgency: Urgency
+    root: int = 0
+    resume_at: int | None = None
+    """Where an earlier call stopped. History runs backwards from it, and a thread forwards."""
+    mentions: list[int] = field(default_factory=list)
+    """Found by search, so that they need not wait behind a long backlog."""
+    has_search_hits: bool = False
+    my_latest_post: int = 0
+    """It answers the older pages of a DM too."""
+
+    @property
+    def is_likely(self) -> bool:
+        return self.urgency != Urgency.UNLIKELY
+
+
+@dataclass(eq=False)
+class PendingSearch:
+    """A search that has more pages to give."""
+
+    query: str
+    finds_my_threads: bool = False
+    page: int = 1
+
+
+class Missed(NamedTuple):
+    urgency: Urgency
+    conversation: Conversation
+    message: Message
+    parent: Message | None = None
+    may_be_read: bool = False
+    is_from_search: bool = False
+
+    @property
+    def key(self) -> str:
+        return message_key(self.conversation.id, self.message.at)
+
+
+def message_key(channel: str, at: int) -> str:
+    return f"{channel} {at}"
+
+
+@dataclass
+class Progress:
+    since: int
+    started: int
+    uses_read_markers: bool
+    only: str | None
+    conversation_count: int = 0
+    searched_to: int | None = None
+    """How far back search showed all activity. None when it failed, or was seen to miss some."""
+    failures: list[str] = field(default_factory=list)
+    """What went wrong and will not be tried again."""
+    checks: list[PendingCheck] = field(default_factory=list)
+    searches: list[PendingSearch] = field(default_factory=list)
+    queued_threads: set[str] = field(default_factory=set)
+    checked_conversations: set[str] = field(default_factory=set)
+    read_markers: dict[str, int | None] = field(default_factory=dict)
+    shown_messages: set[str] = field(default_factory=set)
+
+    def wants(self, urgency: Urgency) -> bool:
+        return self.only is None or urgency in _WANTED_BY[self.only]
+
+    def if_wanted(self, urgency: Urgency) -> Urgency:
+        return urgency if self.wants(urgency) else Urgency.UNLIKELY
+
+    def queue_thread(self, channel: str, root: int, urgency: Urgency) -> None:
+        """Each thread is checked once, at the highest urgency that it is given before then."""
+        urgency = self.if_wanted(urgency)
+        if message_key(channel, root) not in self.queued_threads:
+            self.queued_threads.add(message_key(channel, root))
+            self.checks.append(PendingCheck(channel, urgency, root))
+        elif urgency != Urgency.UNLIKELY:
+            for check in self.checks:
+                if check.channel == channel and check.root == root:
+                    check.urgency = min(check.urgency, urgency)
+
+    def note_failure(self, failure: str) -> None:
+        if failure not in self.failures:
+            self.failures.append(failure)

@@ -1,0 +1,71 @@
+"""Where something new goes: a conversation, and perhaps a thread in it."""
+
+import asyncio
+from typing import NamedTuple
+
+from agy_slack import budget
+from agy_slack.errors import NotFound
+from agy_slack.models import Conversation, Message, Place, as_ts
+from agy_slack.parse.links import Link
+from agy_slack.records.messages import ShownMessage
+from agy_slack.text import split_list
+from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.compose import Draft, compose
+from agy_slack.writes.mentions import Namesakes
+
+
+class Destination(NamedTuple):
+    place: Place
+    parent: ShownMessage | None = None
+    namesakes: tuple[Namesakes, ...] = ()
+
+    @property
+    def root(self) -> int:
+        return self.parent.at if self.parent else 0
+
+    @property
+    def thread_ts(self) -> str | None:
+        return self.parent.ts if self.parent else None
+
+    async def check_thread(self, workspace: Workspace) -> None:
+        if self.parent:
+            _check_has_thread(await workspace.messages.find(self.place, self.parent.at))
+
+
+async def destination(workspace: Workspace, channel: str | None, thread: str | None) -> Destination:
+    place, link = await workspace.messages.locate(channel, thread, writing=True)
+    if link is None:
+        return Destination(place, namesakes=await _namesakes(workspace, channel or "", place))
+    target = await workspace.messages.target(place, link)
+    if target.message.is_reply:
+        target = await workspace.messages.target(place, Link(message=target.message.root))
+    _check_has_thread(target.message)
+    return Destination(place, target.shown)
+
+
+async def destination_and_draft(
+    workspace: Workspace, channel: str | None, thread: str | None, text: str, *, ping_all: bool
+) -> tuple[Destination, Draft]:
+    """Side by side, since few names in the text depend on where it goes."""
+    finding = asyncio.ensure_future(destination(workspace, channel, thread))
+
+    async def conversation() -> Conversation | None:
+        return (await finding).place.conversation
+
+    return await budget.both(finding, compose(workspace, text, conversation, ping_all=ping_all))
+
+
+def _check_has_thread(parent: Message) -> None:
+    """A deleted parent holds its thread while it has replies. After that, Slack would post at the top level."""
+    if parent.is_tombstone and not parent.reply_count:
+        what = f"Nothing was sent: the thread's parent, {as_ts(parent.at)}, was deleted."
+        raise NotFound(what, "Reply to another message.")
+
+
+async def _namesakes(workspace: Workspace, typed: str, place: Place) -> tuple[Namesakes, ...]:
+    found = []
+    for person in place.people:
+        for name in split_list(typed):
+            if others := await workspace.people.namesakes(name, person):
+                found.append(Namesakes(person, tuple(others)))
+    return tuple(found)
