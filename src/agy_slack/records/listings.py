@@ -1,9 +1,9 @@
 """People, conversations, and the user's own account."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from agy_slack.config.model import Settings
+from agy_slack.frozen import frozen
 from agy_slack.models import Check, Conversation, Identity, Person
 from agy_slack.records.pages import Page, Record
 
@@ -15,7 +15,7 @@ class ListedConversation(NamedTuple):
     is_joined: bool
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class ConversationList(Page):
     conversations: tuple[ListedConversation, ...]
     workspace: str
@@ -31,7 +31,7 @@ class Membership(NamedTuple):
     ids: frozenset[str]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class PeopleList(Page):
     people: tuple[Person, ...]
     query: str
@@ -41,7 +41,7 @@ class PeopleList(Page):
     lists = ("people",)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Profile(Record):
     person: Person
     channels: tuple[Conversation, ...] | None
@@ -49,7 +49,7 @@ class Profile(Record):
     similar: tuple[Person, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Account(Record):
     me: Identity
     workspace: str
@@ -72,12 +72,12 @@ class Status(NamedTuple):
         return bool(self.emoji or self.text)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class OwnStatus(Record):
     status: Status
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Diagnosis(Record):
     checks: tuple[Check, ...]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
+from agy_slack.frozen import frozen
 from agy_slack.markup.body import Body
 from agy_slack.markup.fallback import CUT_MARK
 from agy_slack.models import Person, Place, as_ts
@@ -71,7 +72,7 @@ class Remainder(NamedTuple):
     """Top-level messages up to this moment."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Reading(Page):
     """Some of one conversation."""
 
@@ -108,7 +109,7 @@ class Reading(Page):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class ChosenMessages(Page):
     """Those that were asked for, in that order."""
 
@@ -117,7 +118,7 @@ class ChosenMessages(Page):
     lists = ("messages",)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class SearchResults(Page):
     messages: tuple[ShownMessage, ...]
     sort: str
@@ -131,7 +132,7 @@ class SearchResults(Page):
     lists = ("messages",)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Pins(Page):
     place: Place
     messages: tuple[ShownMessage, ...]
@@ -152,7 +153,7 @@ class ScheduledMessage(NamedTuple):
         return self.fallback.endswith(CUT_MARK)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class ScheduledList(Page):
     scheduled: tuple[ScheduledMessage, ...]
     total: int

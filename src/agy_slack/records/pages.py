@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from agy_slack.errors import Problem
+from agy_slack.frozen import frozen
 
 LARGEST_PAGE = 1000
 
@@ -35,13 +36,13 @@ class Gap(NamedTuple):
     amount: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Record:
     now: datetime
     """In the user's zone."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Page(Record):
     gaps: tuple[Gap, ...] = ()
     cursor: str | None = None

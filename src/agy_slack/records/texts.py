@@ -1,9 +1,10 @@
 """A file, or the rest of a long message: text that may take several calls to read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple, Self
 
+from agy_slack.frozen import frozen
 from agy_slack.records.messages import FileFacts, ShownMessage
 from agy_slack.records.pages import Page
 from agy_slack.text import fitting
@@ -30,7 +31,7 @@ class Image(NamedTuple):
     is_thumbnail: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class LongText(Page):
     excerpt: Excerpt | None = None
 
@@ -43,7 +44,7 @@ class LongText(Page):
         return replace(whole, excerpt=whole.excerpt._replace(text=text))
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class FileContent(LongText):
     file: FileFacts
     description: str
@@ -52,6 +53,6 @@ class FileContent(LongText):
     why_not_shown: Literal["external", "too_large", "unsupported"] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class MessageText(LongText):
     message: ShownMessage

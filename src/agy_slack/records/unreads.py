@@ -1,10 +1,11 @@
 """What the user missed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple, Self
 
+from agy_slack.frozen import frozen
 from agy_slack.records.messages import ShownMessage
 from agy_slack.records.pages import Page
 
@@ -46,7 +47,7 @@ class StillToCheck(NamedTuple):
     may_need_the_user: bool
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Unreads(Page):
     unreads: tuple[Unread, ...]
     only: str | None

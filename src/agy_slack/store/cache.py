@@ -10,10 +10,9 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from filelock import FileLock
-
 from agy_slack.models import Conversation, Person
 from agy_slack.parse.names import fold
+from agy_slack.store.locks import lock_beside
 
 T = TypeVar("T")
 Table = Literal["people", "channels"]
@@ -81,7 +80,7 @@ class Cache:
                 if self.path:
                     self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     # SQLite does not wait its turn to switch a new file to WAL.
-                    setting_up.enter_context(FileLock(f"{self.path}.lock", timeout=5, mode=0o600))
+                    setting_up.enter_context(lock_beside(self.path, patience=5))
                     if not self.path.exists():  # Opening and closing a database that is in use would drop its locks.
                         self.path.touch(mode=0o600)
                 self._db = sqlite3.connect(self.path or ":memory:", timeout=1)

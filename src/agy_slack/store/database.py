@@ -8,9 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from agy_slack.errors import BadConfig, Problem, Unavailable
+from agy_slack.store.locks import lock_beside
 
 _log = logging.getLogger(__name__)
 _BUSY_SECONDS = 2
@@ -87,7 +86,7 @@ class Database:
         """The file appears whole or not at all, so an empty one can only be a damaged one."""
         for folder in (path.parent.parent, path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(f"{path}.lock", timeout=_BUSY_SECONDS, mode=0o600):
+        with lock_beside(path, patience=_BUSY_SECONDS):
             if path.exists():
                 return
             draft = path.with_suffix(".new")

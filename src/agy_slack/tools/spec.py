@@ -2,11 +2,11 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, get_args
 
 from agy_slack.config.model import Settings
 from agy_slack.errors import Problem
+from agy_slack.frozen import frozen
 from agy_slack.records.pages import Record
 from agy_slack.tools.params import CONFIRM, Param, Value
 
@@ -19,7 +19,7 @@ HISTORY_SCOPES = tuple(f"{kind}:history" for kind in _KINDS)
 CONVERSATION_WRITE_SCOPES = tuple(f"{kind}:write" for kind in _KINDS)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Tool:
     name: str
     description: str

@@ -1,49 +1,25 @@
 """The one conversion of outgoing text: typed Markdown to the payload, and the payload to its preview."""
 
 import re
-from dataclasses import dataclass
 
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, Refused
-from agy_slack.markup import editing
 from agy_slack.markup.blocks import print_lines
 from agy_slack.markup.body import own_lines
 from agy_slack.markup.chat_markdown import parse
 from agy_slack.markup.document import SECTION, Line, blocks_of, inline_elements, lines_of, string
 from agy_slack.markup.fallback import fallback_text
 from agy_slack.markup.inline import URL, trimmed_url
-from agy_slack.markup.printing import Printed
 from agy_slack.markup.spans import Atom, Typed
 from agy_slack.models import Conversation
 from agy_slack.text import clean
-from agy_slack.wire import Json
 from agy_slack.workspace.messages import Target
 from agy_slack.workspace.workspace import Workspace
-from agy_slack.writes.mentions import Among, Linker, Namesakes, Ping
+from agy_slack.writes.draft import Draft
+from agy_slack.writes.mentions import Among, Linker
 
 MESSAGE_LIMIT = 12_000
 _COMMAND = re.compile(r"/[a-z][\w-]*(?:\s|$)")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Draft:
-    """A message as it will be sent. All that a preview says of it is read back from `blocks`."""
-
-    blocks: list[Json]
-    fallback: str
-    printed: Printed
-    plain_text: str
-    """Without marks, which could split a word that a reader sees whole."""
-    pings: tuple[Ping, ...]
-    urls: tuple[str, ...]
-    plain_names: tuple[str, ...]
-    """Typed with an @ or a #, but not a mention."""
-    namesakes: tuple[Namesakes, ...]
-    looks_like_command: bool
-
-    @property
-    def new_mass_pings(self) -> list[str]:
-        return [ping.label for ping in self.pings if ping.is_mass and not ping.was_there]
 
 
 async def compose(workspace: Workspace, text: str, among: Among, *, ping_all: bool) -> Draft:
@@ -51,6 +27,8 @@ async def compose(workspace: Workspace, text: str, among: Among, *, ping_all: bo
 
 
 async def compose_edit(workspace: Workspace, text: str, target: Target, *, ping_all: bool) -> Draft:
+    from agy_slack.markup import editing  # Slow to import.
+
     words = _tidied(editing.own_words(_tidied(text), target.shown.body))
     old = await workspace.messages.with_names(lambda names: print_lines(own_lines(target.message.raw), names))
     typed = editing.against(old, words)

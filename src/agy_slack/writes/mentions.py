@@ -15,6 +15,7 @@ from agy_slack.models import DEACTIVATED, EXTERNAL, YOU, Conversation, Group, Pe
 from agy_slack.text import quoted
 from agy_slack.wire import Json
 from agy_slack.workspace.workspace import Workspace
+from agy_slack.writes.draft import Namesakes, Ping
 
 _MASS_PINGS = ("here", "channel", "everyone")
 _NAME_LIMIT = 50
@@ -26,21 +27,6 @@ _UNSPACED_TAIL = re.compile(f"(?<=[a-zA-Z0-9])[{UNSPACED}].*")
 
 Among = Callable[[], Awaitable[Conversation | None]]
 """Gives the conversation that the text is for. It is asked only about a name that could be an outsider's there."""
-
-
-class Ping(NamedTuple):
-    label: str
-    whom: Person | Group | None
-    was_there: bool
-    """In the message that is being edited."""
-    is_mass: bool = False
-
-
-class Namesakes(NamedTuple):
-    """People who could have been meant by a name that is someone else's exact handle."""
-
-    owner: Person
-    others: tuple[Person, ...]
 
 
 class _Mention(NamedTuple):

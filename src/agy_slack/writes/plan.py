@@ -1,9 +1,9 @@
 """A write as data: its steps, and what became of each."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from agy_slack.errors import Problem
+from agy_slack.frozen import frozen
 from agy_slack.models import Identity
 from agy_slack.records.pages import Record
 from agy_slack.writes.steps.step import Effect, Evidence, Step
@@ -38,14 +38,14 @@ class Cautions(NamedTuple):
         return self != Cautions()
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class WriteRecord(Record):
     me: Identity
     workspace: str
     is_demo: bool
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Preview(WriteRecord):
     """Nothing has been done."""
 
@@ -57,7 +57,7 @@ class Preview(WriteRecord):
     """While asking, the secret that their answer must come with."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Receipt(WriteRecord):
     outcomes: tuple[Outcome, ...]
     is_repeat: bool = False

@@ -14,9 +14,8 @@ from agy_slack.present.wording.listings import current_status, status_of, status
 from agy_slack.present.wording.transcripts import TranscriptBuilder, one_message
 from agy_slack.records.messages import FileFacts, ShownMessage
 from agy_slack.text import clean, count, one_line, quoted
-from agy_slack.writes.compose import Draft
 from agy_slack.writes.destination import Destination
-from agy_slack.writes.mentions import Namesakes, Ping
+from agy_slack.writes.draft import Draft, Namesakes, Ping
 from agy_slack.writes.plan import Cautions, Plan, Preview
 from agy_slack.writes.steps.changing import Cancel, Delete, DeleteFile, Edit
 from agy_slack.writes.steps.channels import CreateChannel, Invite, SetTopic

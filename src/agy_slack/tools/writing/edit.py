@@ -7,7 +7,6 @@ from agy_slack.parse.links import parse_scheduled_id
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, MESSAGE, PING_ALL, TEXT
 from agy_slack.tools.spec import tool
-from agy_slack.writes.compose import compose_edit
 from agy_slack.writes.plan import Plan
 from agy_slack.writes.steps.changing import Edit, own_message
 
@@ -27,6 +26,8 @@ async def edit(
     text: Annotated[str, TEXT],
     ping_all: Annotated[bool, PING_ALL] = False,
 ) -> Plan:
+    from agy_slack.writes.compose import compose_edit  # Slow to import.
+
     if scheduled_id := parse_scheduled_id(message):
         cancel = Hint("slack_delete", message=scheduled_id)
         raise BadInput("Slack cannot edit a scheduled message.", "Cancel it with ", cancel, ", and schedule it again.")

@@ -6,13 +6,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from filelock import FileLock, Timeout
-
 from agy_slack import budget
 from agy_slack.errors import NotLoaded, Problem, SlackRefusal, StillLoading, Unavailable
 from agy_slack.models import Conversation, Person
 from agy_slack.slack.methods import TIER_2
 from agy_slack.store.cache import Cache, Load, Table
+from agy_slack.store.locks import lock_beside
 
 FetchPage = Callable[[str | None, int], Awaitable[tuple[Sequence[Person | Conversation], str | None]]]
 
@@ -122,13 +121,13 @@ class Loader:
 
     @asynccontextmanager
     async def _turn(self, urgent: bool) -> AsyncIterator[None]:
-        """One process loads at a time. The system frees the lock of one that dies."""
-        lock = FileLock(f"{self._cache.path}.{self._table}.lock", mode=0o600, blocking=False)
+        """One process loads at a time."""
+        lock = lock_beside(f"{self._cache.path}.{self._table}", patience=0)
         while self._due(urgent) and self._cache.path:
             try:
                 lock.acquire()
                 break
-            except Timeout:
+            except TimeoutError:
                 await asyncio.sleep(0.2)
             except OSError:
                 break

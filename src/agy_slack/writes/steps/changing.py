@@ -1,8 +1,7 @@
 """Steps that change or remove what the user has posted."""
 
-from dataclasses import dataclass
-
 from agy_slack.errors import NotFound, Refused, SlackRefusal
+from agy_slack.frozen import frozen
 from agy_slack.markup.body import own_lines
 from agy_slack.models import Message, Place
 from agy_slack.parse.links import Link
@@ -11,7 +10,7 @@ from agy_slack.records.messages import FileFacts, ScheduledMessage
 from agy_slack.workspace.messages import Target
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
-from agy_slack.writes.compose import Draft, draft_of
+from agy_slack.writes.draft import Draft
 from agy_slack.writes.steps.step import ChangedSincePreview, Effect, Step
 
 # Slack has been seen to accept a cancellation this close to the time, and to post the message all the same.
@@ -39,7 +38,7 @@ def _content(message: Message) -> list[object]:
     return [line.parts or line.box.fields for line in own_lines(message.raw)]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class OnMessage(Step):
     target: Target
 
@@ -58,7 +57,7 @@ class OnMessage(Step):
         return await workspace.messages.target(self.where, Link(message=message.at, thread=message.root))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class OnOwnMessage(OnMessage):
     scope = "chat:write"
 
@@ -67,7 +66,7 @@ class OnOwnMessage(OnMessage):
             raise ChangedSincePreview("the message")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Edit(OnOwnMessage):
     kind = "edit"
 
@@ -93,13 +92,15 @@ class Edit(OnOwnMessage):
         return effect.message is not None and await is_unchanged(workspace, self.where, effect.message)
 
     async def inverse(self, workspace: Workspace, effect: Effect) -> Step | None:
+        from agy_slack.writes.compose import draft_of  # Slow to import.
+
         old_lines = own_lines(self.target.message.raw)
         if not old_lines:  # Slack takes no edit to nothing.
             return None
         return Edit(target=await self._target_now(workspace), draft=await draft_of(workspace, old_lines))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Delete(OnOwnMessage):
     kind = "delete"
 
@@ -114,7 +115,7 @@ class Delete(OnOwnMessage):
         return self._effect()._replace(link="")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class DeleteFile(Step):
     kind = "delete_file"
     scope = "files:write"
@@ -146,7 +147,7 @@ class DeleteFile(Step):
         return Effect(id=self.file.id)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Cancel(Step):
     kind = "cancel"
     scope = "chat:write"

@@ -1,9 +1,10 @@
 """Steps that make a channel and furnish it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from agy_slack import budget
 from agy_slack.errors import SlackRefusal
+from agy_slack.frozen import frozen
 from agy_slack.markup.fallback import escape
 from agy_slack.models import Conversation, Identity, Person, Place, objects
 from agy_slack.workspace.outlet import Outlet
@@ -11,7 +12,7 @@ from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.steps.step import Effect, Step, channel_scope
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class OnChannel(Step):
     channel: Conversation
     """Until it is created, its ID is only a stand-in."""
@@ -27,7 +28,7 @@ class OnChannel(Step):
         return replace(self, channel=channel)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class CreateChannel(OnChannel):
     kind = "create_channel"
 
@@ -44,7 +45,7 @@ class CreateChannel(OnChannel):
         return now is not None and now.name == self.channel.name and not now.archived
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class SetTopic(OnChannel):
     kind = "set_topic"
 
@@ -63,7 +64,7 @@ class SetTopic(OnChannel):
         return SetTopic(channel=self.channel, topic=self.was, was=self.topic)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Invite(OnChannel):
     kind = "invite"
 

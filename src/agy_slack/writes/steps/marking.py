@@ -1,8 +1,9 @@
 """Steps that mark something: a reaction, a pin, a read marker or the user's status."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from agy_slack.errors import NotFound, SlackRefusal
+from agy_slack.frozen import frozen
 from agy_slack.models import Identity, Place, as_ts
 from agy_slack.records.listings import Status
 from agy_slack.records.messages import ShownMessage
@@ -14,7 +15,7 @@ from agy_slack.writes.steps.step import Effect, Step, channel_scope
 _ALREADY_SO = ("already_reacted", "no_reaction", "already_pinned", "no_pin", "not_pinned")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Toggle(OnMessage):
     runs_in_order = False
 
@@ -34,7 +35,7 @@ class Toggle(OnMessage):
         return None if effect.was_already_so else replace(self, remove=not self.remove)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class React(Toggle):
     kind = "react"
     scope = "reactions:write"
@@ -57,7 +58,7 @@ class React(Toggle):
         return is_there != self.remove
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Pin(Toggle):
     kind = "pin"
     scope = "pins:write"
@@ -75,7 +76,7 @@ class Pin(Toggle):
         return is_there != self.remove
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class MarkRead(Step):
     kind = "mark_read"
     needs_membership = True
@@ -118,7 +119,7 @@ class MarkRead(Step):
         return MarkRead(place=self.place, was_at=self.up_to, up_to=self.was_at)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class SetStatus(Step):
     """An empty status clears it."""
 

@@ -1,9 +1,10 @@
 """Steps that add something to a conversation: a message, a scheduled message or a file."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC
 
+from agy_slack.frozen import frozen
 from agy_slack.markup.body import render_body
 from agy_slack.markup.names import Names
 from agy_slack.models import Conversation, Identity, Message, Place, field_of, objects
@@ -13,9 +14,9 @@ from agy_slack.records.messages import FileFacts
 from agy_slack.wire import Json
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
-from agy_slack.writes.compose import Draft
 from agy_slack.writes.credentials import Credential
 from agy_slack.writes.destination import Destination
+from agy_slack.writes.draft import Draft
 from agy_slack.writes.file_sources import FileSource
 from agy_slack.writes.steps.changing import Cancel, Delete, DeleteFile, is_unchanged
 from agy_slack.writes.steps.step import Effect, Evidence, Step
@@ -23,7 +24,7 @@ from agy_slack.writes.steps.step import Effect, Evidence, Step
 _MOST_EVIDENCE = 10
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Addition(Step):
     needs_membership = True
 
@@ -49,7 +50,7 @@ class Addition(Step):
         return replace(self.where, conversation=effect.conversation)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class NewMessage(Addition):
     scope = "chat:write"
 
@@ -76,7 +77,7 @@ class NewMessage(Addition):
         }
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Post(NewMessage):
     kind = "post"
 
@@ -102,7 +103,7 @@ class Post(NewMessage):
         return any(_wording(message.raw) == wanted for message in own)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Schedule(NewMessage):
     kind = "schedule"
 
@@ -131,7 +132,7 @@ class Schedule(NewMessage):
         return None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Upload(Addition):
     kind = "upload"
     scope = "files:write"

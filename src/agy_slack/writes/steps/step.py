@@ -2,18 +2,16 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from agy_slack.errors import Refused
+from agy_slack.frozen import frozen
 from agy_slack.models import Conversation, Identity, Message, Place
 from agy_slack.records.messages import ShownMessage
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.credentials import Credential, credential_in
-
-if TYPE_CHECKING:
-    from agy_slack.writes.compose import Draft
+from agy_slack.writes.draft import Draft
 
 SCOPE_FAMILIES = {"public": "channels", "private": "groups", "dm": "im", "group": "mpim"}
 
@@ -47,7 +45,7 @@ class ChangedSincePreview(Refused):
         )
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen
 class Step(ABC):
     kind: ClassVar[str]
     scope: ClassVar[str] = ""
@@ -76,7 +74,7 @@ class Step(ABC):
         return [self.scope]
 
     @property
-    def outgoing(self) -> "Draft | None":
+    def outgoing(self) -> Draft | None:
         """The text that it sends."""
         return None
 
