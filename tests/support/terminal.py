@@ -3,11 +3,15 @@
 import os
 import pty
 import re
+import select
 import subprocess
 import sys
 import termios
+import time
 
 from tests.support.loopback import COMMAND
+
+CTRL_C = b"\x03"
 
 
 def piped(*arguments, stdin=b"", **environ):
@@ -40,11 +44,19 @@ def on_terminal(*arguments, stdin=None, when=b"[y/N]", keys=b"", size=(0, 100), 
         if stdin is not None:
             process.stdin.write(stdin)
             process.stdin.close()
-        shown = b""
-        while chunk := read(screen):
-            shown += chunk
-            if keys and when in shown:
-                keys = keys[os.write(screen, keys) :]
+        shown, deadline, has_typed = b"", time.monotonic() + 60, False
+        while time.monotonic() < deadline:
+            if select.select([screen], [], [], 2)[0]:
+                if not (chunk := read(screen)):
+                    break
+                shown += chunk
+            elif keys == CTRL_C:  # Python misses one that comes just before it starts to read.
+                has_typed = False
+            if keys and when in shown and not has_typed:
+                os.write(screen, keys)
+                has_typed = True
+        else:
+            process.kill()
     os.close(screen)
     return process.returncode, shown.decode()
 

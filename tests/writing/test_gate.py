@@ -7,7 +7,7 @@ from inline_snapshot import snapshot
 
 from agy_slack.session.session import Reply
 from agy_slack.slack.methods import WRITES as WRITING_METHODS
-from agy_slack.tools.catalog import all_tools
+from agy_slack.tools.catalog import all_tools, scopes
 from tests.support.world import answer, listed_ts
 from tests.support.writes import WRITES, prepare
 
@@ -282,6 +282,43 @@ def test_a_channel_that_is_not_joined_is_named_at_the_preview(world):
     assert "not in #design" in world.error("send", channel="#design", text="hi")
 
 
+def test_membership_is_asked_only_where_slack_would(world):
+    channel = world.slack.add_channel("design", [world.maya])
+    assert world.call("delete", channel="#design", message=world.say(where=channel, by=world.me)).startswith("Preview")
+    world.token = world.slack.add_token(world.me, scopes=[*scopes(readonly=False), "chat:write.public"])
+    world.restart()
+    assert world.call("send", channel="#design", text="hi").startswith("Preview")
+
+
+def test_two_calls_at_once_in_write_mode_take_turns(world):
+    world.set(mode="write")
+    answers = world.together(world.start("send", **HELLO), world.start("send", **HELLO))
+    assert [each.text[:4] for each in answers] == ["Sent", "Sent"]
+
+
+def test_a_new_preview_ends_the_receipt_of_the_last_one(world):
+    world.confirm("send", **HELLO)
+    world.call("send", **HELLO)
+    world.wait(601)
+    assert world.call("send", **HELLO, confirm=True).startswith("Preview")
+
+
+def test_an_approval_outlives_a_recheck_that_slack_did_not_answer(world):
+    world.call("send", **HELLO)
+    world.network.fail("conversations.info", "500", times=None)
+    world.error("send", **HELLO, confirm=True)
+    assert world.written == []
+    world.network.heal()
+    assert world.call("send", **HELLO, confirm=True).startswith("Sent")
+
+
+def test_only_the_newest_500_previews_are_kept(world):
+    for number in (0, 1, 0, *range(2, 501)):
+        world.call("status", text=f"n{number}")
+    assert world.call("status", text="n0", confirm=True).startswith("Status")
+    assert world.call("status", text="n1", confirm=True).startswith("Preview")
+
+
 class TestAskingThePerson:
     def ask(self, world, **extra):
         return world.run(answer(world.session, "send", HELLO | extra, "client"))
@@ -310,6 +347,17 @@ class TestAskingThePerson:
         assert self.reply(world, one, "accept").text.startswith("Sent")
         assert self.reply(world, two, second).text.startswith("Already sent")
         assert world.written == ["chat.postMessage"]
+
+    def test_an_accept_that_arrives_twice_at_once_sends_once(self, world):
+        accept = Reply(self.ask(world).record.question, "accept")
+        answers = world.together(*(answer(world.session, "send", HELLO, "client", accept) for _ in range(2)))
+        assert [each.text[:7] for each in answers] == ["Sent to", "Already"]
+
+    def test_a_decline_ends_an_overlapping_question(self, world):
+        one, two = self.ask(world), self.ask(world)
+        self.reply(world, one, "decline")
+        assert self.reply(world, two, "accept").record.question
+        assert world.written == []
 
     @pytest.mark.parametrize(("choice", "after"), [("cancel", 1.1), ("cancel", 50), ("cancel", 700), ("accept", 51)])
     def test_after_a_dismissal_or_a_late_answer_confirming_asks_again(self, world, choice, after):

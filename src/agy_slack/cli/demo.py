@@ -47,14 +47,13 @@ def _reset(as_json: bool) -> None:
     from agy_slack.errors import BadConfig
     from agy_slack.models import Check
 
-    writes = demo_dir() / "writes"
-    try:
-        if writes.exists():
-            shutil.rmtree(writes)
-    except OSError as error:
-        raise BadConfig(
-            f"Cannot remove {writes}: {error.strerror}.", "Make its folder writable and try again."
-        ) from None
+    for folder in (demo_dir() / "writes", demo_dir() / "cache"):
+        try:
+            if folder.exists():
+                shutil.rmtree(folder)
+        except OSError as error:
+            fix = "Make its folder writable and try again."
+            raise BadConfig(f"Cannot remove {folder}: {error.strerror}.", fix) from None
     said = "Northstar is as new."
     if as_json:
         show_json([Check("demo", "ok", said)])

@@ -96,7 +96,7 @@ def show(scenes: list[Scene], console: Console, *, pause: bool) -> None:
 
 def draw(scene: Scene, console: Console) -> None:
     said = ", ".join(f"{name}={json.dumps(value)}" for name, value in scene.arguments.items())
-    console.print(Text(f"You: {scene.question}", "bold green"))
+    console.print(Text(f"You: {scene.question}", "bold"))
     console.print(Text(f"→ {scene.tool}({said})", "magenta"))
     record = replace(scene.record, approval="asking") if isinstance(scene.record, Preview) else scene.record
     screen = Screen(console, Speller(("--demo",)), console.width - len(_MARGIN))

@@ -24,7 +24,7 @@ async def choose_backend(settings: Settings, credential: Credential | None = Non
         from agy_slack.fake.demo import DemoTransport
 
         demo = DemoTransport(demo_dir(), settings.zone or machine_zone())
-        return Backend(demo, "the demo", None, state, time.time, paced=False)
+        return Backend(demo, "the demo", demo_dir() / "cache", state, time.time, paced=False)
 
     credential = credential or await asyncio.to_thread(find_credential, settings)
     from agy_slack.slack.live import LiveTransport

@@ -33,7 +33,7 @@ CREATE INDEX IF NOT EXISTS by_name ON channels (key);
 CREATE TABLE IF NOT EXISTS loads (name TEXT PRIMARY KEY, round INT, cursor TEXT, pages INT, finished REAL, size INT);
 CREATE TABLE IF NOT EXISTS notes (kind TEXT, key TEXT, expires REAL, value TEXT, PRIMARY KEY (kind, key));
 """
-_NOTES_KEPT = 200
+_NOTES_KEPT = 500
 _PEOPLE = "SELECT id, handle, real_name, display_name, deleted, bot, external, is_me FROM people"
 _CHANNELS = "SELECT id, name, archived FROM channels"
 

@@ -16,10 +16,13 @@ class Cursors:
         self._sources = sources
 
     def issue(self, value: Any, *, counts_hidden_things: bool = False) -> str:
-        """A cursor that is long, or would tell of what the rules hide, stays in the cache behind a random key."""
+        """A short key to it in the cache, which costs a model less and is easier to copy.
+
+        Where the cache lasts only as long as this process, the cursor itself, unless it would tell of what is hidden.
+        """
         packed = pack(value)
         is_telling = counts_hidden_things and self._sources.rules.limit_reads
-        if len(packed) <= _LONGEST and not is_telling:
+        if self._sources.cache.path is None and len(packed) <= _LONGEST and not is_telling:
             return packed
         key = f"k{secrets.token_hex(5)}"
         self._sources.cache.set_note("cursor", key, packed, _KEPT_SECONDS)

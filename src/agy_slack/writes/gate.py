@@ -81,9 +81,9 @@ class Gate:
     async def answer(self, request: Request, question: str, answer: Answer) -> Preview | Receipt:
         approvals, call = self._approvals, request.key
         await self._idle(call)
-        offer = approvals.questions.get(question)
-        if offer is None and (receipt := await self._already_done(call)):
+        if receipt := await self._already_done(call):
             return receipt
+        offer = approvals.questions.get(question)
         if answer == "decline":
             approvals.withdraw(call)
             approvals.declined.put(call, True)
@@ -99,7 +99,7 @@ class Gate:
             approvals.declined.drop(call)
             return await self._perform(request, offer, recheck=True)
         approvals.questions.drop(question)
-        if answer == "cancel" and waited < _UNSEEN_SECONDS:
+        if waited < _UNSEEN_SECONDS:
             return self._show(request._replace(asker="nobody"), offer)
         return self._preview(offer, "unanswered")
 
@@ -239,7 +239,7 @@ class Gate:
     async def _needs_look_at_twin(self, offer: Offer) -> bool:
         """Where attempts cannot be recorded, another process may have made this one and left no trace."""
         was_warned = offer.cautions.attempts_in_doubt or offer.cautions.may_have_twin
-        if was_warned or not offer.plan.steps or self._journal.is_durable():
+        if was_warned or self._journal.is_durable():
             return False
         return await guards.may_have_twin(self._workspace, offer.plan.steps)
 

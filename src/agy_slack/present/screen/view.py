@@ -29,7 +29,8 @@ from agy_slack.records.pages import Record
 
 _TONES = {"title": "bold", "plain": "", "quiet": QUIET, "warning": "bold red", "success": "green"}
 _CHECK_COLOURS = {"ok": "green", "warn": "magenta", "fail": "red"}
-_AUTHOR, _PLACE, _COMMAND, _MATCH = "bold cyan", "bold green", "bold", "reverse"
+# Many terminals brighten a bold colour, and bright cyan or green cannot be read on white.
+_AUTHOR, _HANDLE, _PLACE, _COMMAND, _MATCH = "bold", "cyan", "green", "bold", "reverse"
 _ALARMS = re.compile("VISIBLE TO PEOPLE OUTSIDE THE ORGANISATION|NOTIFIES EVERYONE")
 _URL = re.compile(r"https?://[!-~]*[^\s.,:]")
 # A message's text starts further in than any header does, so it cannot pass as one.
@@ -142,7 +143,7 @@ class Screen:
 
     def _table(self, table: outline.Table) -> Iterator[Text]:
         name, *others = table.columns
-        columns = {name: [safe(row.name, _AUTHOR if row.name.startswith("@") else _PLACE) for row in table.rows]}
+        columns = {name: [safe(row.name, _HANDLE if row.name.startswith("@") else _PLACE) for row in table.rows]}
         columns["About"] = [safe(", ".join(row.tags), QUIET) for row in table.rows]
         for number, title in enumerate(others):
             columns[title] = [safe(with_glyphs(row.cells[number])) for row in table.rows]
@@ -165,7 +166,7 @@ class Screen:
     def _checks(self, part: outline.Checks) -> Iterator[Text]:
         margin = Text(_BODY)
         for check in part.checks:
-            status = Text(f"{check.status:<6}", f"bold {_CHECK_COLOURS[check.status]}")
+            status = Text(f"{check.status:<6}", _CHECK_COLOURS[check.status])
             first, *rest = safe(check.detail + (f"\nFix: {check.fix}" if check.fix else "")).split("\n")
             lines = [Drawn(Text.assemble(safe(check.name, "bold"), ": ", first), status, margin)]
             yield from self._wrapped([*lines, *(Drawn(line, margin, margin) for line in rest)])
@@ -180,13 +181,13 @@ def _own_words(words: str, style: str) -> Text:
 
 
 def _fact(label: str, value: str) -> Text:
-    style = _AUTHOR if "@" in label else "bold"
+    style = _HANDLE if "@" in label else "bold"
     return Text.assemble(safe(label, style), ": " if value else "", safe(with_glyphs(value)))
 
 
 def _header(entry: outline.Entry) -> Text:
     who = (
-        [safe(entry.full_name, _AUTHOR), safe(entry.author, "cyan")]
+        [safe(entry.full_name, _AUTHOR), safe(entry.author, _HANDLE)]
         if entry.full_name
         else [safe(entry.author, _AUTHOR)]
     )
