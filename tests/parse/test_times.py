@@ -51,6 +51,17 @@ def shown(moment):
         ("2027-01-06 14:00", ["90m", "1h30m", "1.5h"]),
         ("2026-12-30 15:30", ["7d", "1w", "a week ago", "past week"]),
         ("2027-01-04 15:30", ["2 days ago"]),
+        ("2027-01-06 00:00", ["earlier today", "earlier this morning", "midnight", "last night at midnight"]),
+        ("2027-01-05 18:00", ["9am PT", "9am PST", "9 AM pacific time", "9am PDT yesterday", "noon ET", "17:00 UTC+0"]),
+        ("2027-01-06 09:00", ["9am CET", "13:30 UTC+5:30", "3am gmt-5", "5pm JST", "at 9 this morning", "9am my time"]),
+        ("2027-01-05 20:00", ["last night at 8", "yesterday evening 8pm", "8:00 yesterday evening"]),
+        ("2027-01-02 00:00", ["over the weekend", "last weekend", "this weekend"]),
+        ("2026-12-01 00:00", ["December", "dec", "in December", "last December", "Dec 2026", "2026-12", "last month"]),
+        ("2026-10-01 00:00", ["Q4", "q4 2026", "last quarter", "October"]),
+        ("2027-01-01 00:00", ["this year", "this quarter", "Q1", "January"]),
+        ("2026-12-25 00:00", ["25/12/2026", "12/25/2026", "25.12.2026"]),
+        ("2025-03-01 00:00", ["March 2025"]),
+        ("2026-05-01 00:00", ["may"]),
     ],
 )
 def test_since(expected, spellings):
@@ -71,6 +82,10 @@ def test_since(expected, spellings):
         ("7d", "9am", "2027-01-06 09:00"),
         ("Jan 1", "Jan 31", "2027-01-31 23:59"),
         ("monday", "friday", "2027-01-08 23:59"),
+        (None, "December", "2026-12-31 23:59"),
+        ("January", "March", "2027-03-31 23:59"),
+        (None, "last year", "2026-12-31 23:59"),
+        ("over the weekend", "the weekend", "2027-01-03 23:59"),
     ],
 )
 def test_latest(since, latest, end):
@@ -78,7 +93,7 @@ def test_latest(since, latest, end):
 
 
 @pytest.mark.parametrize(
-    "text", ["03/04/2026", "5", "may", "2026", "an", "soon", "13pm", "Feb 30", "Mon Jan 5", "3 years"]
+    "text", ["2026", "an", "soon", "13pm", "Feb 30", "Mon Jan 5", "13/13/2026", "maybe", "last night at 1am", "9am XT"]
 )
 def test_doubtful_text_is_refused_with_forms_that_work(text):
     with pytest.raises(BadInput, match="Use a form such as: today"):
@@ -103,10 +118,49 @@ def test_an_empty_window_is_an_error(since, latest):
         ("1h", "2027-01-06 16:30"),
         ("Jan 5 9am", "2028-01-05 09:00"),
         ("friday", "2027-01-09 00:00"),
+        ("tomorrow morning", "2027-01-07 09:00"),
+        ("wednesday morning", "2027-01-13 09:00"),
+        ("tonight at 8pm", "2027-01-06 20:00"),
+        ("tonight at midnight", "2027-01-07 00:00"),
+        ("tomorrow 03:30", "2027-01-07 03:30"),
+        ("tomorrow afternoon at 3:30", "2027-01-07 15:30"),
+        ("9am PT", "2027-01-06 18:00"),
+        ("Jul 1 9am PST", "2027-07-01 18:00"),
+        ("Mar 20 9am ET", "2027-03-20 14:00"),
+        ("the weekend", "2027-01-11 00:00"),
     ],
 )
 def test_forwards(text, expected):
     assert shown(parse_future(text, NOW, whole_day=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("tomorrow 3:30", "tomorrow 3:30am or tomorrow 3:30pm"),
+        ("tomorrow at 9", "tomorrow 9am or tomorrow 9pm"),
+        ("friday midnight", "friday 00:00 or friday 23:59"),
+        ("03/04/2027", "Mar 4 2027 or Apr 3 2027"),
+        ("5", "5am or 5pm or 5h or 5d"),
+        ("9am CST", "America/Chicago or Asia/Shanghai"),
+    ],
+)
+def test_what_could_mean_two_things_is_refused_with_its_readings(text, readings):
+    with pytest.raises(BadInput, match=f"could mean {readings}. Say which"):
+        parse_future(text, NOW, whole_day=True)
+    for reading in readings.split(" or "):
+        parse_future(f"9am {reading}" if "/" in reading else reading, NOW, whole_day=True)
+
+
+def test_an_abbreviation_that_is_the_users_own_is_not_ambiguous():
+    now = NOW.astimezone(ZoneInfo("Asia/Shanghai"))
+    assert local(parse_future("9am CST", now, whole_day=False), now.tzinfo).hour == 9
+
+
+def test_their_time_is_the_recipients(world):
+    assert "Wed Mar 10 18:00 (Europe/Berlin)" in world.call("send", channel="@maya", text="hi", at="9am their time")
+    assert "Thu Mar 11 02:00" in world.call("send", channel="@li", text="hi", at="tomorrow morning his time")
+    assert "whose time" in world.error("send", channel="#eng", text="hi", at="9am their time")
 
 
 @pytest.mark.parametrize("text", ["monday", "today 9am", "2h ago"])

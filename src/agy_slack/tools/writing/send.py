@@ -4,7 +4,9 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from agy_slack.errors import BadInput
+from agy_slack.models import Place
 from agy_slack.parse.times import local, moment_of, parse_future
+from agy_slack.parse.zones import zone_named
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, PING_ALL, TEXT, THREAD, Switch, Time
 from agy_slack.tools.spec import tool
@@ -14,8 +16,8 @@ from agy_slack.writes.steps.posting import Post, Schedule
 
 BROADCAST = Switch("Show the reply in the channel too.", "Also show reply in channel", also_called="reply_broadcast")
 AT = Time(
-    "Schedule it: 9am, tomorrow 9am, monday 14:30, 30m.",
-    "Schedule: monday 9am, 30m (user's zone)",
+    "Schedule it: 9am, tomorrow morning, monday 14:30, 30m, 9am PT, 9am their time.",
+    "Schedule: monday 9am, 30m, 9am their time",
     also_called="post_at schedule",
 )
 _FURTHEST = timedelta(days=120)
@@ -39,17 +41,18 @@ async def send(
     at: Annotated[str | None, AT] = None,
     ping_all: Annotated[bool, PING_ALL] = False,
 ) -> Plan:
-    due = _due(at, context.workspace.now()) if at else None
     to, draft = await destination_and_draft(context.workspace, channel, thread, text, ping_all=ping_all)
     if broadcast and not to.parent:
         raise BadInput("broadcast shows a thread reply in the channel too, but no thread was given.", "Add thread.")
-    if due:
+    if at:
+        due = _due(at, context.workspace.now(), to.place)
         return Plan(Schedule(to=to, draft=draft, is_broadcast=broadcast, due=due))
     return Plan(Post(to=to, draft=draft, is_broadcast=broadcast))
 
 
-def _due(at: str, now: datetime) -> int:
-    due = parse_future(at, now, whole_day=False)
+def _due(at: str, now: datetime, place: Place) -> int:
+    their_zone = zone_named(place.people[0].zone) if len(place.people) == 1 else None
+    due = parse_future(at, now, whole_day=False, their_zone=their_zone)
     if due > moment_of(now + _FURTHEST):
         what = f"That is {local(due, now.tzinfo):%Y-%m-%d}; Slack schedules at most {_FURTHEST.days} days ahead."
         raise BadInput(what, "Give an earlier time.")
