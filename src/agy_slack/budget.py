@@ -6,6 +6,7 @@ import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeVar
 
 from agy_slack.errors import Unavailable
@@ -15,6 +16,16 @@ U = TypeVar("U")
 
 _GRACE_SECONDS = 2.5  # After the last Slack call, to put a partial answer together.
 _STALL_SECONDS = 15.0
+
+
+class Need(IntEnum):
+    """How much of a method's allowance some work may use."""
+
+    OPTIONAL = 0
+    """It leaves a fifth for what comes next."""
+    USUAL = 1
+    ESSENTIAL = 2
+    """It is tried even past our estimate of the allowance, until Slack first answers 429."""
 
 
 class _CallTimer:
@@ -39,8 +50,7 @@ class Budget:
     deadline: float = math.inf
     wait_until: float = math.inf
     """A call that cannot start by then is given up, rather than queued."""
-    leaves_reserve: bool = False
-    """Whether to leave a fifth of each method's allowance for what comes next."""
+    need: Need = Need.USUAL
 
     @property
     def patience(self) -> float:
@@ -89,15 +99,14 @@ async def call(seconds: float) -> AsyncIterator[None]:
 
 
 def within(
-    seconds: float = math.inf, *, patience: float = math.inf, leave_reserve: bool | None = None
+    seconds: float = math.inf, *, patience: float = math.inf, need: Need | None = None
 ) -> AbstractContextManager[None]:
     """Narrow the budget: finish in `seconds`, and wait at most `patience` for a rate limit."""
     outer = current()
     now = outer.timer.now()
     deadline = min(outer.deadline, now + seconds)
     wait_until = min(outer.wait_until, now + patience, deadline - 1)
-    leaves_reserve = outer.leaves_reserve if leave_reserve is None else leave_reserve
-    return _using(Budget(outer.timer, deadline, wait_until, leaves_reserve))
+    return _using(Budget(outer.timer, deadline, wait_until, outer.need if need is None else need))
 
 
 def briefly() -> AbstractContextManager[None]:
@@ -107,12 +116,12 @@ def briefly() -> AbstractContextManager[None]:
 
 def if_spare() -> AbstractContextManager[None]:
     """For what is worth a call only while there is allowance to spare."""
-    return within(6, patience=0, leave_reserve=True)
+    return within(6, patience=0, need=Need.OPTIONAL)
 
 
-def leaving_time_for_names(*, leave_reserve: bool | None = None) -> AbstractContextManager[None]:
+def leaving_time_for_names(need: Need | None = None) -> AbstractContextManager[None]:
     """For fetching messages, whose authors are looked up afterwards."""
-    return within(remaining() - 2, leave_reserve=leave_reserve)
+    return within(remaining() - 2, need=need)
 
 
 @asynccontextmanager
@@ -131,6 +140,12 @@ async def transfer() -> AsyncIterator[Callable[[], None]]:
     async with asyncio.timeout(longest_stall) as stall:
         yield moved
         moved()
+
+
+async def idle(seconds: float) -> None:
+    """Waits without using up the call's time."""
+    current().timer.give_back(seconds)
+    await asyncio.sleep(seconds)
 
 
 def background(work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
@@ -174,8 +189,7 @@ async def share(task: "asyncio.Future[T]", owner: Budget, again: Callable[[], Aw
     except Unavailable:
         mine = current()
         is_more_patient = mine.patience > owner.patience + 1
-        may_use_more = owner.leaves_reserve and not mine.leaves_reserve
-        if task.done() and (is_more_patient or may_use_more):
+        if task.done() and (is_more_patient or mine.need > owner.need):
             return await again()
         raise
 

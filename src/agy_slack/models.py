@@ -60,8 +60,8 @@ class Person:
     bot: bool = False
     external: bool = False
     is_me: bool = False
-    # The rest is never cached, so it is filled in only on a person who was just fetched.
     title: str = ""
+    # The rest is never cached, so it is filled in only on a person who was just fetched.
     email: str = ""
     zone: str = ""
     status_emoji: str = ""
@@ -83,7 +83,7 @@ class Person:
             bot=bot,
             external=bool(raw.get("is_stranger")) or is_from_elsewhere,
             is_me=raw["id"] == home.id,
-            title=profile.get("title") or "",
+            title=_name(profile.get("title")),
             email=profile.get("email") or "",
             zone=raw.get("tz") or "",
             status_emoji=profile.get("status_emoji") or "",

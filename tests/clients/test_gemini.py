@@ -1,10 +1,12 @@
 """The real Gemini CLI, with scripted replies in place of a model. It exits 0 even when a server fails."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.clients.programs import MORNING, TOOLS, gemini_model, gemini_reply, installed, tool_call
+from tests.support.loopback import eventually
 
 pytestmark = pytest.mark.clients
 
@@ -80,3 +82,25 @@ def test_the_extension_installs_and_runs_catchup(gemini, user, loopback, checkou
     user.env |= loopback.root
     assert "Mode: readonly" in results_of(gemini, user, ("slack_whoami", {}))[0]
     assert "ok    Gemini extension" in user.run("doctor", env=loopback.shell_with())
+
+
+def test_it_asks_a_colleague_and_waits_for_the_answer(gemini, user, loopback):
+    slack = loopback.fake
+
+    def answer_once_it_has_polled():
+        eventually(lambda: slack.writes)
+        slack.calls.clear()
+        eventually(lambda: sum(call.method == "conversations.history" for call in slack.calls) >= 3)
+        slack.post(slack.add_dm("U0SAM", "U0MAYA"), "U0MAYA", "Yes, ship it")
+
+    ask = {"channel": "@maya", "text": "Can I ship?"}
+    calls = [
+        ("slack_send", ask),
+        ("slack_send", ask | {"confirm": True}),
+        ("slack_read", {"channel": "@maya", "wait": 45}),
+    ]
+    with installed(user, "gemini", "stdio", loopback), ThreadPoolExecutor(1) as colleague:
+        colleague.submit(answer_once_it_has_polled)
+        *_, waited = results_of(gemini, user, *calls)
+    assert ": Yes, ship it" in waited
+    assert "Can I ship?" not in waited

@@ -67,7 +67,7 @@ def test_quirks(office):
     assert office.search("x -two") == ["x two", "x one"]
     quirks.search_lag = 60
     assert office.search("x") == ["x one"]
-    quirks.search_lag, quirks.search_merges = 0, True
+    quirks.search_lag, quirks.search_merges_within = 0, 300
     assert office.search("x") == ["x one"]
     quirks.search_rejects_date_only = True
     assert not office.call("search.messages", query="after:2027-01-01")["ok"]

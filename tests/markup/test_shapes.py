@@ -102,7 +102,7 @@ def test_reactions_say_whether_they_are_mine(shown):
         {"name": "eyes", "count": 1, "users": ["U3"]},
     ]
     assert shown("done", reactions=reactions, edited={"user": "U2"}) == snapshot(
-        "@maya (Maya Chen) [edited, :white_check_mark: 2 incl. you, :eyes: 1]: done"
+        "@maya (Maya Chen) [edited, :white_check_mark: you @li, :eyes: @li]: done"
     )
 
 

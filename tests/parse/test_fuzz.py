@@ -52,7 +52,9 @@ def test_links_and_names(text):
 @thorough
 @given(made_of('in: from: -in: " “ < > @ # word', " "))
 def test_a_query_keeps_its_quotes_closed(text):
-    assert " ".join(term.value for term in parse_query(text)).count('"') % 2 == 0
+    query = parse_query(text)
+    for terms in query.alternatives:
+        assert " ".join(term.value for term in (*terms, *query.filters)).count('"') % 2 == 0
 
 
 @thorough

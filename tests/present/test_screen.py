@@ -43,7 +43,7 @@ def test_a_conversation(world):
   ↳ 15:29 @sam (you) · netasal
           done done done done done done done done done done
           done done
-          👍 2\
+          👍 @maya @li\
 """)
 
 

@@ -124,3 +124,11 @@ def test_doctor_suspects_the_history_cap(world):
         world.say()
     world.slack.quirks.history_cap = True
     assert "15 messages a minute" in world.call("doctor")
+
+
+@pytest.mark.parametrize("query", ["designer", "Designers", "alex design"])
+def test_people_by_title(world, query):
+    world.slack.add_user("ada", "Alexa Adams", title="Product Designer")
+    text = world.call("users", query=query)
+    assert re.findall(r"^- (@\w+)", text, re.MULTILINE) in (["@akim", "@ada"], ["@ada", "@akim"])
+    assert "Nobody" in world.error("send", channel="@designer", text="hi")

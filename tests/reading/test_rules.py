@@ -8,7 +8,9 @@ from agy_slack.errors import BadInput, Refused
 from agy_slack.models import Conversation, Place
 from agy_slack.parse import cursors
 from agy_slack.parse.times import Window
+from agy_slack.present.markdown import FOR_A_MODEL
 from agy_slack.server.resources import RESOURCES
+from agy_slack.workspace.reading import Selection
 from tests.support.world import cursor_in, listed_ts
 
 
@@ -142,7 +144,7 @@ def test_a_forward_of_denied_or_unknown_source_is_hidden(world, source):
 def test_a_rename_between_runs_lifts_no_rule(world, tmp_path, given_in, entry):
     board = world.slack.add_channel("board", [world.maya])
     where = {"#hr": world.hr, "#board": board, "@maya": world.dm}[entry]
-    world.say("secret", where=where)
+    world.say("secret salaries", where=where)
     if given_in == "file":
         profile_path(None).parent.mkdir(parents=True)
         profile_path(None).write_text(f'deny = ["{entry}"]\n')
@@ -157,7 +159,7 @@ def test_a_rename_between_runs_lifts_no_rule(world, tmp_path, given_in, entry):
     world.slack.users[world.maya].real_name = "M Chen"
     world.restart()
     assert "deny list" in world.error("read", channel=where)
-    assert "secret" not in world.call("search", query="secret") + world.call("unreads")
+    assert "salaries" not in world.call("search", query="secret") + world.call("unreads")
     assert "Warning" not in world.call("whoami")
 
 
@@ -238,9 +240,16 @@ def test_a_service_holds_a_place_that_a_tool_made_up_against_the_rules(world):
         lambda workspace: workspace.messages.pinned(place),
         lambda workspace: workspace.messages.scheduled(place),
         lambda workspace: workspace.conversations.members(place),
-        lambda workspace: workspace.windows.first_page(
-            place, Window(), with_replies=True, limit=1, links=False, limits=None
+        lambda workspace: workspace.windows.page(
+            place,
+            workspace.windows.start(place, Selection(Window())),
+            limit=1,
+            links=False,
+            limits=FOR_A_MODEL.limits(9, 9),
         ),
+        lambda workspace: workspace.overviews.of_window([place], Window(), with_replies=True),
+        lambda workspace: workspace.arrivals.begin(place, 0, None, after_my_last=True),
+        lambda workspace: workspace.unreads.begin(place=place),
     ):
         with pytest.raises(Refused):
             world.run(attempt(use))

@@ -1,4 +1,5 @@
 import re
+from random import Random
 
 import pytest
 from inline_snapshot import snapshot
@@ -25,14 +26,14 @@ Mar 10 08:31 @maya (Maya Chen) pememok: Just shipped live re-routing to 100% of 
     ("typed", "sent"),
     [
         ("in:#eng from:@maya has:pin", "in:<#C1> from:<@U2> has:pin"),
-        ('In: eng From:"Maya Chen" -from:me "in:#ops as words"', 'in:<#C1> from:<@U2> -from:<@U1> "in:#ops as words"'),
-        ("in:@maya -in:ops to:me @li @param", "in:<@U2> -in:<#C2> to:me <@U3> @param"),
+        ('In: eng From:"Maya Chen" -from:me "in:#ops as words"', '"in:#ops as words" in:<#C1> from:<@U2> -from:<@U1>'),
+        ("in:@maya -in:ops to:me @li @param", "<@U3> @param in:<@U2> -in:<#C2> to:me"),
         ('"open quote', '"open quote"'),
     ],
 )
 def test_names_are_resolved(world, typed, sent):
     world.call("search", query=typed)
-    assert queries(world) == [sent]
+    assert queries(world)[0] == sent
 
 
 def test_an_ambiguous_author_is_not_guessed(world):
@@ -85,3 +86,77 @@ def test_deleted_messages_do_not_skip_a_hit(world):
     for ts in posted[-2:]:
         world.slack.delete(world.eng, ts)
     assert listed_ts(world.call("search", query="needle", cursor=cursor, limit=100)) == posted[29::-1]
+
+
+@pytest.mark.parametrize("query", ["postgres OR dynamodb OR timescale", "what did we decide about the database?"])
+def test_a_decision_is_found_without_its_words(demo, query):
+    text = demo.call("search", query=query)
+    assert "Reversing the earlier decision: vehicle positions stay on Postgres" in text
+    assert re.search(r"Load test results.*?\n↳ ", text, re.DOTALL)
+    assert ("loosened to: databas* OR deci*" in text) == query.endswith("?")
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("a b OR c in:#eng", ["a b in:<#C1>", "c in:<#C1>"]),
+        ('(a OR "b OR c") -d', ["a -d", '"b OR c" -d']),
+        ("a from:@maya OR b from:@li", ["a from:<@U2>", "b from:<@U3>"]),
+        ("has:pin OR has:link", ["has:pin", "has:link"]),
+        ("OR a or b OR", ["a or b"]),
+    ],
+)
+def test_alternatives(world, typed, sent):
+    world.call("search", query=typed)
+    assert sorted(queries(world)[: len(sent)]) == sorted(sent)
+
+
+def test_loosening_keeps_the_filters_and_puts_the_best_fit_first(world):
+    best = world.say("We migrated the invoices")
+    other = world.say("An invoice", ago=30)
+    world.say("migration of invoices", where=world.ops)
+    assert listed_ts(world.call("search", query="who is migrating invoice in:#eng")) == [best]
+    assert listed_ts(world.call("search", query="in:#eng invoices migration timeline")) == [best, other]
+
+
+def test_the_total(world):
+    for number in range(350):
+        world.say("plan", ago=DAY + number)
+    assert world.call("search", query="plan").startswith("20 of 350 hits")
+    assert world.call("search", query="plan", since="3d").startswith("20 of at most 350 hits")
+    world.set(deny_channels="#hr")
+    assert world.call("search", query="plan").startswith("20 hits")
+
+
+def test_a_slack_link_opens_and_any_other_is_searched_for(world):
+    ts = world.say("see <https://git.example/pull/7>")
+    link = f"https://northstar.slack.com/archives/C1/p{ts.replace('.', '')}"
+    assert "the message asked for" in world.call("search", query=link)
+    assert listed_ts(world.call("search", query="https://git.example/pull/7")) == [ts]
+
+
+@pytest.mark.parametrize("sort", ["relevance", "newest"])
+@pytest.mark.parametrize("query", ["plan", "plan OR scheme"])
+@pytest.mark.parametrize("seed", range(4))
+def test_hits_that_come_or_go_between_pages_lose_and_repeat_nothing(world, sort, query, seed):
+    random = Random(seed)
+
+    def post(ago):
+        return world.say(
+            random.choice(["plan", "plan scheme", query.split()[-1]]) + " x" * random.randrange(9), ago=ago
+        )
+
+    live = {post(DAY + number) for number in range(450)}
+    shown, cursor = [], None
+    while cursor or not shown:
+        page = world.call("search", query=query, sort=sort, limit=random.choice([20, 100, 130]), cursor=cursor)
+        shown += listed_ts(page)
+        cursor = cursor_in(page)
+        world.wait(60)
+        for ts in random.sample(sorted(live), min(len(live), random.choice([0, 1, 30, 120]))):
+            world.slack.delete(world.eng, ts)
+            live.remove(ts)
+        for _ in range(random.choice([0, 1, 110])):
+            post(1)
+    assert len(shown) == len(set(shown))
+    assert live <= set(shown)

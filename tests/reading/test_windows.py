@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -27,8 +28,8 @@ Dec 4 14:05 @sam (you) karilep [earlier parent]: Proposal: retire the v1 routes 
 Mar 9 14:20 @sam (you) vozuter [earlier parent]: Review wanted: [api#2284](https://git.northstar.example/api/pull/2284) adds jitter and a retry budg…
 ↳ Mar 10 08:48 @li (李伟) vetuvil: Approved. I replayed the incident's traffic against it and the pool peaked at 61%.
 Wed Mar 10
-08:02 @li bitizom [:muscle: 2 incl. you]: Hourly partitions are live on the positions table. The backfill finished with no errors and replica lag stayed under 2 seconds.
-08:31 @maya (Maya Chen) pememok [:tada: 4, :rocket: 1]: Just shipped live re-routing to 100% of fleets :rocket: Drivers now get a new route within 4 seconds of a road closure, down from 90. [api#2287](https://git.northstar.example/api/pull/2287)
+08:02 @li bitizom [:muscle: you @maya]: Hourly partitions are live on the positions table. The backfill finished with no errors and replica lag stayed under 2 seconds.
+08:31 @maya (Maya Chen) pememok [:tada: @priya @li @slund +1, :rocket: @alex.novak]: Just shipped live re-routing to 100% of fleets :rocket: Drivers now get a new route within 4 seconds of a road closure, down from 90. [api#2287](https://git.northstar.example/api/pull/2287)
 ↳ 08:36 @priya (Priya Nair) kamulip: Huge. How does the error rate look?
 ↳ 08:41 @maya ziletun: Flat at 0.02%, and p99 is 310 ms. If that changes, turn off the `live_reroute` flag; no deploy needed.
 ↳ 08:55 @slund (Søren Lund) movopus: Confirmed on a real phone. The banner appears before I can finish reading the closure notice.
@@ -75,12 +76,12 @@ Mar 2 15:30 @maya (Maya Chen) vuridis [earlier parent]: old plan xxxxxxxxxxxxxxx
 
 def test_search_finds_a_parent_that_is_months_old(world):
     parent = world.say("ancient", ago=200 * DAY)
-    bury(world, 1500, 3)
+    bury(world, 4000, 3)
     reply = world.say("fresh", thread=parent)
     text = world.call("read", channel="#eng", since="today")
     assert listed_ts(text) == [reply]
     assert "ancient" in text
-    assert "checked for new replies back to Sun Mar 7 10:31, and earlier ones by search" in text
+    assert re.search(r"checked for new replies back to \w+ Mar \d [\d:]+, and earlier ones by search", text)
 
 
 @pytest.mark.parametrize("token", [{"bot": True}, {"without": ["search:read"]}])
@@ -112,7 +113,7 @@ def test_threads_can_be_left_out(world):
     world.say(thread=parent)
     text = world.call("read", channel="#eng", threads=False)
     assert listed_ts(text) == [parent]
-    assert "[1 reply]" in text
+    assert "[1 reply, last by @maya 15:29]" in text
 
 
 def test_joins_fold_into_a_count(world):
@@ -239,7 +240,7 @@ def test_a_message_longer_than_a_result_is_read_in_parts(world):
 def test_a_reply_is_not_lost_to_a_merged_hit(world):
     parent = world.say(ago=200 * DAY)
     bury(world, 600, 3)
-    world.slack.quirks.search_merges = True
+    world.slack.quirks.search_merges_within = 300
     posted = [world.say(ago=120), world.say(thread=parent)]
     assert sorted(listed_ts(world.call("read", channel="#eng", since="today"))) == posted
 

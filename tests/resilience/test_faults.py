@@ -95,9 +95,8 @@ def test_paging_survives(world, quirk):
         *(world.say(ago=700 - n) for n in range(25)),
     ]
     world.slack.quirks.page_size = 10
-    if quirk == "empty pages":
-        world.slack.quirks.empty_pages = True
-    else:
+    world.slack.quirks.empty_pages = True
+    if quirk == "expired cursor":
         world.network.fail("conversations.history", "invalid_cursor", skip=1)
         world.network.fail("conversations.replies", "invalid_cursor", skip=1)
     assert listed_ts(world.call("read", channel="#eng", since="today")) == posted
@@ -112,6 +111,7 @@ def test_a_revoked_token_says_to_log_in_and_a_new_one_is_picked_up(world):
 
 
 def test_calls_are_paced_by_tier_and_identical_ones_are_shared(world):
+    world.say("same")
     world.call("whoami")
     world.together(*(world.start("search", query="same") for _ in range(30)))
     assert world.counted()["search.messages"] == 1

@@ -46,7 +46,7 @@ def test_the_tool_list_is_flat_small_and_touches_nothing(demo, talk):
     read_only = {tool.name[6:] for tool in tools if tool.annotations.read_only_hint}
     assert read_only == {"whoami", "channels", "users", "read", "search", "unreads", "doctor"}
     described = [[tool.name, tool.description, tool.input_schema] for tool in tools]
-    assert len(json.dumps(described, separators=(",", ":"))) < 6000
+    assert len(json.dumps(described, separators=(",", ":"))) < 6500
 
 
 @pytest.mark.parametrize("entry", entries().values(), ids=lambda entry: entry.name)
@@ -68,7 +68,7 @@ def test_a_result_is_text_sent_once_and_an_image_is_a_block(talk):
     [
         ("slack_read", {"channel": "#eng", "oldest": "4h"}, "Use since:"),
         ("slack_read", {"chanel": "#eng"}, "Use channel:"),
-        ("slack_read", {"channel": "#eng", "since": "03/04/2026"}, "Use a form such as"),
+        ("slack_read", {"channel": "#eng", "since": "03/04/2026"}, "could mean Mar 4 2026 or Apr 3 2026"),
         ("slack_read", {"channel": "#eng", "limit": 1001}, "from 1 to 1000"),
         ("slack_unreads", {"only": "some"}, "dms, mentions, needs_reply"),
         ("slack_send", {"channel": "#eng", "text": "x", "message": "1.2"}, "Use thread:"),

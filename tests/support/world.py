@@ -165,7 +165,7 @@ class World:
         started = self.loop.time()
         result = self.run(self.start(tool, **arguments))
         self.took = self.loop.time() - started
-        assert self.took <= 25
+        assert self.took <= (50 if arguments.get("wait") or "wait for the next" in result.text else 25)
         assert len(result.text) <= 24_000 or result.pending
         assert "failed unexpectedly" not in result.text
         return result

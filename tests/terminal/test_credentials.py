@@ -24,5 +24,6 @@ def test_only_the_person_can_unlock(network, monkeypatch):
     assert piped("unlock", stdin=b"y\n")[0] == 3
     assert on_terminal("unlock", keys=b"\n")[0] == 3
     assert piped("send", "eng", "hi")[0] == 3
+    assert on_terminal("send", "eng", "mine", keys=b"y\n")[0] == 0
     assert "Unlocked." in unstyled(on_terminal("unlock", keys=b"y\n")[1])
-    assert (piped("send", "eng", "hi")[0], sent(network)) == (0, ["hi"])
+    assert (piped("send", "eng", "hi")[0], sent(network)) == (0, ["mine", "hi"])

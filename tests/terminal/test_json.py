@@ -40,7 +40,15 @@ READS = {
     "read eng --since today": "parents",
     "read @maya": "messages",
     "search shipped": "messages",
+    "search what did we decide": "loosened_to",
+    "search postgres --overview": "overview",
+    "read eng,ops --since today": "messages",
+    "read eng --since 7d --limit 2": "total",
+    "read inc-routing-latency --overview": "overview",
+    "read eng --wait 1": "wait_cursor",
+    "users maya --overview": "overview",
     "unreads": "messages",
+    "unreads eng --since last": "messages",
     "pins eng": "messages",
 }
 WRITES = [
@@ -70,7 +78,7 @@ SETUP = {
 
 def test_every_command_that_has_a_result_is_covered():
     covered = {line.split()[0] for line in (*READS, *WRITES, *SETUP)}
-    assert set(cli.list_commands(click.Context(cli))) - covered == {"serve", "completion"}
+    assert set(cli.list_commands(click.Context(cli))) - covered == {"serve", "completion", "watch"}
 
 
 @pytest.mark.parametrize(("line", "key"), READS.items())
@@ -99,7 +107,7 @@ def test_setting_up(network, monkeypatch):
 
 def test_files_and_scheduled_messages(monkeypatch):
     monkeypatch.setenv("SLACK_MCP_MODE", "write")
-    messages = printed("read", "inc-routing-latency", "--demo")["messages"]
+    messages = printed("read", "inc-routing-latency", "--all", "--demo")["messages"]
     files = [file for message in messages for file in message["files"]]
     contents = [printed("read", "--file", file["id"], "--demo")["file"] for file in files]
     assert any(content["text"] for content in contents)

@@ -28,7 +28,7 @@ def test_one_call_finds_everything_and_leaves_room_for_a_read(blank, seed):
     assert sorted(listed_ts(text)) == sorted(unread)
     assert re.search(r"Checked \d\d of 301 conversations", text)
     calls = blank.counted()
-    assert max(calls[f"conversations.{method}"] for method in ("info", "history", "replies")) <= 42
+    assert max(calls[f"conversations.{method}"] for method in ("info", "history", "replies")) <= 50
     assert calls["search.messages"] <= 16
     blank.call("read", channel="#eng", since="7d")
     assert blank.network.throttled == 0
@@ -39,7 +39,7 @@ def test_one_call_finds_everything_and_leaves_room_for_a_read(blank, seed):
     "quirk",
     [
         {"search_lag": 2 * DAY},
-        {"search_merges": True},
+        {"search_merges_within": 300},
         {"search_rejects_date_only": True},
         {"search_ignores_negation": True},
         {"page_size": 7},

@@ -100,6 +100,7 @@ def test_a_preview_says_when_a_handle_beats_a_display_name(world, call):
 def test_a_search_with_no_hits_says_whom_it_took(world):
     assert world.call("search", query='nothing from:"Alex Kim"') == snapshot("""\
 0 hits by relevance, any time (Europe/Berlin)
+It had no hits, so it was loosened to: noth*
 Names taken as: @akim
-Try fewer words, in:#channel or from:"Full Name". Search can lag by minutes; slack_read does not.\
+Try other words with OR, or fewer filters. Search can lag by minutes; slack_read does not.\
 """)

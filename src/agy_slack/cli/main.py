@@ -15,6 +15,7 @@ from agy_slack.errors import BadInput, Problem
 from agy_slack.tools.catalog import entries
 
 # The module, and the line for the overview, so that `--help` need not import them.
+_WATCH = ("watch", "Print new messages as they come.")
 _SETUP = {
     "install": ("install", "Add the server to an AI client, and prove that it works."),
     "uninstall": ("install", "Take the server out of an AI client."),
@@ -26,6 +27,7 @@ _SETUP = {
     "serve": ("serve", "Run the MCP server."),
     "completion": ("completion", "Print the script for shell completion."),
 }
+_OWN = {"watch": _WATCH, **_SETUP}
 _TOOLS = {entry.command: entry for entry in entries().values() if entry.command not in _SETUP}
 # These work before the command as well as after it.
 _SHARED_FLAGS, _SHARED_OPTION = ("--demo", "--json", "--all"), "--profile"
@@ -41,12 +43,12 @@ class _Commands(click.Group):
         return super().parse_args(ctx, [rest[0], *shared, *rest[1:]] if has_command else rest)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_TOOLS, *_SETUP]
+        return [*_TOOLS, *_OWN]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.replace("_", "-")
-        if name in _SETUP:
-            command: click.Command = getattr(import_module(f"agy_slack.cli.{_SETUP[name][0]}"), name)
+        if name in _OWN:
+            command: click.Command = getattr(import_module(f"agy_slack.cli.{_OWN[name][0]}"), name)
             return command
         if name in _TOOLS:
             from agy_slack.cli.tools import tool_command
@@ -61,7 +63,7 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections = {
-            "Read": [(name, tool.summary) for name, tool in _TOOLS.items() if not tool.can_write],
+            "Read": [*((name, tool.summary) for name, tool in _TOOLS.items() if not tool.can_write), _WATCH],
             "Write (you approve a preview first)": [(n, t.summary) for n, t in _TOOLS.items() if t.can_write],
             "Set up": [(name, summary) for name, (_, summary) in _SETUP.items()],
         }

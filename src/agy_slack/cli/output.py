@@ -42,7 +42,10 @@ def _size(stream: TextIO) -> os.terminal_size:
 
 
 class Output:
-    def __init__(self, spell: Speller, *, as_json: bool = False, everything: bool = False) -> None:
+    def __init__(
+        self, spell: Speller, *, as_json: bool = False, everything: bool = False, is_stream: bool = False
+    ) -> None:
+        self._is_stream = is_stream
         self._spell = spell
         self._as_json = as_json
         self._everything = everything
@@ -89,7 +92,8 @@ class Output:
     def _show(self, result: Record | Problem) -> None:
         text = self.drawn(result, sys.stdout)
         rows = _size(sys.stdout).lines
-        if rows and text.count("\n") >= rows and sys.stdin.isatty() and not isinstance(result, Preview):
+        may_page = sys.stdin.isatty() and not self._is_stream and not isinstance(result, Preview)
+        if rows and text.count("\n") >= rows and may_page:
             os.environ.setdefault("LESS", "FRX")  # As git does: keep colour, and leave the text on the screen.
             click.echo_via_pager(text, color=True)
         else:

@@ -9,7 +9,7 @@ from agy_slack.cli.hints import flag_for
 from agy_slack.cli.options import all_option, demo_option, json_option, profile_option
 from agy_slack.errors import BadInput
 from agy_slack.tools.catalog import Entry
-from agy_slack.tools.params import CONFIRM, Count, Param, Switch
+from agy_slack.tools.params import CONFIRM, Count, Param, Seconds, Switch
 from agy_slack.tools.spec import Tool
 
 # Each of these can say where by itself.
@@ -54,6 +54,8 @@ def _option(name: str, param: Param, default: object) -> click.Option:
     if isinstance(param, Switch):
         declaration = f"{flag}/--no-{flag[2:]}" if default else flag
         return click.Option([declaration], is_flag=True, default=None, help=param.help)
+    if isinstance(param, Seconds):
+        return click.Option([flag], is_flag=False, flag_value=str(param.most), metavar="[SECONDS]", help=param.help)
     return click.Option(
         [flag],
         multiple=param.many,
@@ -73,7 +75,8 @@ def _positional(tool: Tool, values: tuple[str, ...], flags: dict[str, Any]) -> d
     names_a_message = "message" in tool.required or "thread" in flags
     if slots[:1] == ["channel"] and len(values) < len(slots) and names_a_message:
         slots = slots[1:]
-    if "channel" in slots and not values and _INSTEAD_OF_CHANNEL.isdisjoint(flags):
+    needs_channel = "channel" in slots and not _INSTEAD_OF_CHANNEL.isdisjoint(tool.params.keys() - {"cursor"})
+    if needs_channel and not values and _INSTEAD_OF_CHANNEL.isdisjoint(flags):
         raise click.UsageError("CHANNEL is missing. The shell drops an unquoted #eng: write '#eng', or just eng.")
     return dict(zip(slots, values, strict=False))
 

@@ -146,8 +146,19 @@ def add_unreads(
     for conversation in joined:
         backlog.mark_read(conversation)
     backlog.add_unread(ranked[: min(unread_conversations, active, unread)], unread)
-    backlog.add_noise(noise)
+    add_noise(generated, noise, slack.now() - days * DAY * 0.97)
     return backlog.truth
+
+
+def add_noise(generated: Generated, number: int, since: float) -> None:
+    """In public channels that the user has not joined."""
+    slack, random = generated.slack, generated.random
+    unjoined = [each for each in slack.public_channels if generated.me not in each.members]
+    busy = random.sample(unjoined, min(len(unjoined), 200))
+    weights = [1 / rank for rank in range(1, len(busy) + 1)]
+    moments = sorted(random.uniform(since, slack.now() - 60) for _ in range(number if busy else 0))
+    for at in moments:
+        generated.say(random.choices(busy, weights)[0], at)
 
 
 class _Backlog:
@@ -194,13 +205,6 @@ class _Backlog:
                 mention = turn % 12 == 1
                 ts = self._generated.say(channel, self._unread_time(channel), mention=mention)
                 self._record(channel, ts, urgent=mention)
-
-    def add_noise(self, number: int) -> None:
-        unjoined = [each for each in self._slack.public_channels if self._me not in each.members]
-        busy = self._random.sample(unjoined, min(len(unjoined), 200))
-        weights = [1 / rank for rank in range(1, len(busy) + 1)]
-        for channel in self._random.choices(busy, weights, k=number) if busy else []:
-            self._generated.say(channel, self._random.uniform(self._start, self._end))
 
     def _mention_in_old_thread(self, channel: Conversation) -> None:
         parent = self._generated.say(channel, self._start - self._random.uniform(60, 200) * DAY)

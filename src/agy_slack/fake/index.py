@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from agy_slack.fake.model import Conversation
+from agy_slack.fake.model import APP_ID, Conversation
 from agy_slack.wire import Json
 
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
@@ -48,6 +48,8 @@ def _facets(conversation: Conversation, message: Json, found: list[str]) -> Iter
         yield "is:dm"
     if "thread_ts" in message:
         yield "is:thread"
+    if "bot_id" in message and message.get("app_id") != APP_ID:
+        yield "is:bot"
     if message.get("pinned_to"):
         yield "has:pin"
     if "https" in found or "http" in found:

@@ -50,17 +50,38 @@ class Quirks:
     """Ways in which some real workspaces behave, or might."""
 
     search_lag: float = 0
-    search_merges: bool = False
+    search_merges_within: float = 0
+    """Of hits in one conversation that are fewer seconds apart than this, only the first is given."""
+    search_hides_bots: bool = False
+    search_longest_query: int | None = None
+    search_takes_one_place: bool = False
+    """Of several `in:` terms, only the last counts."""
     search_rejects_date_only: bool = False
     search_ignores_negation: bool = False
     history_cap: bool = False
     """15 messages a page. A `Network` adds the other half: one call a minute."""
+    unlisted_group_dms: float = 0
+    """The share of them that the user's list of conversations leaves out."""
+    burst: float = 1
+    """How many minutes' allowance a `Network` lets through at once."""
     free_plan_days: int | None = None
     scopes_header: bool = True
     page_size: int | None = None
     empty_pages: bool = False
     edit_block_mismatch: bool = False
     blocks_size_limit: int = 13_200
+
+    @classmethod
+    def harsh(cls, burst: float = 0.6) -> "Quirks":
+        """Every weakness that has been reported of Slack's search and lists, at once."""
+        return cls(
+            search_lag=300,
+            search_merges_within=60,
+            search_hides_bots=True,
+            search_longest_query=1000,
+            unlisted_group_dms=0.25,
+            burst=burst,
+        )
 
 
 @dataclass(frozen=True)
@@ -117,6 +138,7 @@ class Conversation:
     last_read: dict[str, str] = field(default_factory=dict)
     thread_read: dict[tuple[str, str], str] = field(default_factory=dict)
     """By parent ts and user."""
+    unfollowed: set[tuple[str, str]] = field(default_factory=set)
 
     @property
     def is_public(self) -> bool:

@@ -123,7 +123,7 @@ class Network:
         return None
 
     def _rate_limit(self, method: str, params: Mapping[str, str]) -> _Fault | None:
-        """A token bucket for each method, which holds one minute's allowance."""
+        """A token bucket for each method, which by default holds one minute's allowance."""
         if self.slack.quirks.history_cap and method in _CAPPED:
             allowance = 1
         elif self.tiers and method in METHODS:
@@ -132,8 +132,9 @@ class Network:
             return None
         key = (method, params.get("channel", "") if method == "chat.postMessage" else "")
         now = asyncio.get_running_loop().time()
-        left, then = self._buckets.get(key, (allowance, now))
-        left = min(allowance, left + (now - then) * allowance / 60)
+        capacity = max(1, allowance * self.slack.quirks.burst)
+        left, then = self._buckets.get(key, (capacity, now))
+        left = min(capacity, left + (now - then) * allowance / 60)
         wait = round((1 - left) * 60 / allowance, 6)
         if wait > 0:
             return _Fault(method, "429", retry_after=math.ceil(wait))

@@ -54,9 +54,20 @@ def _fixture_json() -> str:
         {"in": place, **message}
         for path in sorted((_fixtures() / "messages").glob("*.toml"))
         for place, messages in tomllib.loads(path.read_text("utf-8")).items()
-        for message in messages
+        for entry in messages
+        for message in _repeated(entry)
     ]
     return json.dumps(company)
+
+
+def _repeated(entry: Json) -> list[Json]:
+    if "each_minute" not in entry:
+        return [entry]
+    hour, _, minute = entry["at"].partition(":")
+    return [
+        entry | {"at": f"{hour}:{int(minute) + later}", "text": entry["text"].format(value)}
+        for later, value in enumerate(entry.pop("each_minute"))
+    ]
 
 
 class _Week:

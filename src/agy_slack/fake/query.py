@@ -43,6 +43,8 @@ class Query:
                 found = filter(matching.__contains__, found)
         mine = self._within(each for each in self._store.joined[self._me] if not each.is_public)
         unwanted = (self._facet("is:private") - mine).union(*self._excluded)
+        if self._store.quirks.search_hides_bots:
+            unwanted |= self._facet("is:bot")
         return list(filterfalse(unwanted.__contains__, found))
 
     def _parse(self, text: str) -> None:
@@ -55,6 +57,8 @@ class Query:
             elif negated:
                 if not self._store.quirks.search_ignores_negation:
                     self._excluded.append(self._matching(modifier, value))
+            elif modifier == "in" and self._store.quirks.search_takes_one_place:
+                alternatives[modifier] = self._matching(modifier, value)
             elif modifier in ("in", "from"):
                 alternatives[modifier] |= self._matching(modifier, value)
             else:

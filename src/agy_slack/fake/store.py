@@ -127,6 +127,11 @@ class Store(Directory):
     def set_thread_read(self, channel_id: str, thread_ts: str, user_id: str, ts: str) -> None:
         self.conversations[channel_id].thread_read[thread_ts, user_id] = format_ts(float(ts))
 
+    def unfollow(self, channel_id: str, thread_ts: str, user_id: str) -> None:
+        conversation = self.conversations[channel_id]
+        conversation.thread_read.pop((thread_ts, user_id), None)
+        conversation.unfollowed.add((thread_ts, user_id))
+
     def expire_cursors(self) -> None:
         self.cursor_epoch += 1
 

@@ -25,7 +25,7 @@ def pack(value: Any) -> str:
 
 def _plain(value: Any) -> Any:
     """JSON has no sets or dataclasses."""
-    return sorted(value) if isinstance(value, set) else vars(value)
+    return sorted(value) if isinstance(value, set | frozenset) else vars(value)
 
 
 def unpack(cursor: str) -> Any:

@@ -92,3 +92,8 @@ def parse_name(text: str) -> Name:
     if text.startswith(("@", "#")):
         return Name("person" if text[0] == "@" else "channel", text[1:].strip())
     return Name("bare", text)
+
+
+def search_words(text: str) -> list[str]:
+    """What to look for in names and titles. Designers have the title Designer."""
+    return [re.sub(r"(?<=[a-z]{3}(?:er|or|st|ad|ve|nt))s$|(?<=lead)s$", "", word) for word in fold(text).split()[:8]]

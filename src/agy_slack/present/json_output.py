@@ -8,7 +8,7 @@ from typing import Literal
 
 from agy_slack.errors import Hint, Phrase, Problem
 from agy_slack.models import Check, Conversation, Person, Place, as_ts
-from agy_slack.parse.times import Window, local
+from agy_slack.parse.times import SECOND, Window, local
 from agy_slack.present import json_shapes as shapes
 from agy_slack.present.markdown import Markdown
 from agy_slack.present.wording.gaps import gap_words
@@ -26,24 +26,29 @@ from agy_slack.records.listings import (
 from agy_slack.records.messages import (
     ChosenMessages,
     FileFacts,
+    News,
     Pins,
     Reading,
+    Readings,
     ScheduledList,
     SearchResults,
     ShownMessage,
 )
+from agy_slack.records.overviews import Overview
 from agy_slack.records.pages import Page, Record
 from agy_slack.records.texts import FileContent, MessageText
-from agy_slack.records.unreads import Unread, Unreads, Urgency
+from agy_slack.records.unreads import Backlog, Unread, Unreads, Urgency
 from agy_slack.text import clean, redact
 from agy_slack.writes.credentials import concealed
 from agy_slack.writes.plan import Outcome, Preview, Receipt
 from agy_slack.writes.steps.step import Step
 
-_SECTIONS: dict[Urgency, Literal["dms", "mentions", "threads", "channels"]] = {
+_SECTIONS: dict[Urgency, shapes.Section] = {
     Urgency.DM: "dms",
     Urgency.MENTION: "mentions",
+    Urgency.EVERYONE: "everyone",
     Urgency.THREAD: "threads",
+    Urgency.NO_ANSWER_NEEDED: "no_answer_needed",
     Urgency.CHANNEL: "channels",
 }
 
@@ -125,12 +130,17 @@ class _Writer:
             case Reading():
                 return self._reading(record)
             case SearchResults():
-                people = [self.person(person) for person in record.people_meant]
+                return self._messages_and_parents(record) | self._how_it_was_run(record)
+            case Readings():
+                each = [self._reading(reading) for reading in record.readings]
                 return {
-                    "messages": self._messages(record.messages),
-                    "window": self._window(record.window),
-                    "people": people,
+                    "messages": [message for content in each for message in content["messages"]],
+                    "parents": [parent for content in each for parent in content["parents"]],
                 }
+            case News():
+                return self._messages_and_parents(record)
+            case Overview():
+                return self._how_it_was_run(record) | {"overview": self._overview(record)}
             case ChosenMessages() | Pins():
                 return {"messages": self._messages(record.messages)}
             case MessageText():
@@ -179,10 +189,12 @@ class _Writer:
             "text": message.body.text,
             "link": message.link,
             "reactions": [
-                {"emoji": each.emoji, "count": each.total, "mine": each.is_mine} for each in message.reactions
+                {"emoji": each.emoji, "count": each.total, "mine": each.is_mine, "by": [p.handle for p in each.others]}
+                for each in message.reactions
             ],
             "files": [_file(file) for file in message.files],
             "reply_count": message.reply_count,
+            "last_reply_time": self._time(message.last_reply_at) if message.last_reply_at else None,
             "edited": message.is_edited,
             "pinned": message.is_pinned,
         }
@@ -198,11 +210,50 @@ class _Writer:
     def _reading(self, page: Reading) -> shapes.Content:
         # A thread's parent comes again on a later page only as context, but a reply sent to the channel comes twice.
         once_each = {message.at: message for message in page.messages}
-        return {
+        content: shapes.Content = {
             "conversation": _conversation(page.place),
             "window": self._window(page.window),
             "messages": self._messages(once_each[at] for at in sorted(once_each)),
             "parents": self._parents(page.parents, page.messages),
+        }
+        if page.totals:
+            content["total"] = {"count": page.totals.messages, "exact": page.totals.is_exact}
+        if page.keep_waiting:
+            content["wait_cursor"] = page.keep_waiting
+        return content
+
+    def _messages_and_parents(self, page: SearchResults | News) -> shapes.Content:
+        return {"messages": self._messages(page.messages), "parents": self._parents(page.parents, page.messages)}
+
+    def _how_it_was_run(self, page: SearchResults | Overview) -> shapes.Content:
+        people = [self.person(person) for person in page.people_meant]
+        content: shapes.Content = {"window": self._window(page.window), "people": people}
+        if page.total:
+            content["total"] = {"count": page.total.hits, "exact": page.total.is_exact}
+        if page.loosened_to:
+            content["loosened_to"] = page.loosened_to
+        return content
+
+    def _overview(self, page: Overview) -> shapes.Overview:
+        return {
+            "counted": page.counted,
+            "counted_from": self._time(page.counted_from) if page.counted_from else None,
+            "replies_not_counted": page.replies_not_opened,
+            "period_seconds": page.period_length // SECOND,
+            "periods": [{"start": self._time(at), "count": n, "from_bots": bots} for at, n, bots in page.periods],
+            "conversations": [
+                {"id": _conversation(place)["id"], "name": place.label, "count": n} for place, n in page.places
+            ],
+            "speakers": [{"id": author.id, "name": author.label, "count": n} for author, n in page.speakers],
+            "companions": [{"id": person.id, "name": person.label, "count": n} for person, n in page.companions],
+            "threads": [
+                {"parent": self._message(parent), "last_reply": self._message(last) if last else None}
+                for parent, last in page.threads
+            ],
+            "runs": [
+                {"first": self._message(first), "count": n, "until": self._time(until)} for first, n, until in page.runs
+            ],
+            "landmarks": self._messages(page.landmarks),
         }
 
     def _unreads(self, page: Unreads) -> shapes.Content:
@@ -215,10 +266,20 @@ class _Writer:
 
         parents = filter(None, (unread.parent for unread in page.unreads))
         return {
-            "window": self._window(Window(page.coverage.since)),
-            "coverage": {"checked": page.coverage.checked, "total": page.coverage.total},
+            "window": self._window(Window(page.question.since)),
+            "coverage": {"checked": page.coverage.checked, "total": page.coverage.total, "age": page.coverage.age},
+            "backlogs": [self._backlog(backlog) for backlog in page.backlogs],
             "messages": [marked(unread) for unread in page.unreads],
             "parents": self._parents(parents, (unread.message for unread in page.unreads)),
+        }
+
+    def _backlog(self, backlog: Backlog) -> shapes.Backlog:
+        return {
+            "conversation": _conversation(backlog.place),
+            "count": backlog.messages,
+            "exact": backlog.is_exact,
+            "since": self._time(backlog.since) if backlog.messages else None,
+            "busiest_thread": self._message(backlog.busiest_thread) if backlog.busiest_thread else None,
         }
 
     def _scheduled(self, page: ScheduledList) -> shapes.Content:

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict  # pydantic reads only this one before Python 3.12.
 
 FORMAT: Literal[1] = 1
+Section = Literal["dms", "mentions", "everyone", "threads", "channels", "no_answer_needed"]
 
 
 class Conversation(TypedDict):
@@ -35,6 +36,8 @@ class Reaction(TypedDict):
     emoji: str
     count: int
     mine: bool
+    by: list[str]
+    """The handles of the first few others who gave it."""
 
 
 class File(TypedDict):
@@ -61,9 +64,10 @@ class Message(TypedDict):
     reactions: list[Reaction]
     files: list[File]
     reply_count: int
+    last_reply_time: str | None
     edited: bool
     pinned: bool
-    section: NotRequired[Literal["dms", "mentions", "threads", "channels"]]
+    section: NotRequired[Section]
     """In unreads."""
     may_be_read: NotRequired[bool]
     from_search: NotRequired[bool]
@@ -137,6 +141,62 @@ class Window(TypedDict):
 class Coverage(TypedDict):
     checked: int
     total: int
+    age: int
+    """In seconds, of the oldest read marker that was reused from an earlier scan."""
+
+
+class Backlog(TypedDict):
+    """A conversation's unread messages that are only counted. `--all` gives them."""
+
+    conversation: Conversation
+    count: int
+    exact: bool
+    since: str | None
+    busiest_thread: Message | None
+
+
+class Total(TypedDict):
+    count: int
+    """Of top-level messages in the window, or of hits."""
+    exact: bool
+
+
+class Period(TypedDict):
+    start: str
+    count: int
+    from_bots: int
+
+
+class Share(TypedDict):
+    id: str | None
+    name: str
+    count: int
+
+
+class Thread(TypedDict):
+    parent: Message
+    last_reply: Message | None
+
+
+class Run(TypedDict):
+    first: Message
+    count: int
+    until: str
+
+
+class Overview(TypedDict):
+    counted: int
+    counted_from: str | None
+    """Set when older messages were not counted."""
+    replies_not_counted: int
+    period_seconds: int
+    periods: list[Period]
+    conversations: list[Share]
+    speakers: list[Share]
+    companions: list[Share]
+    threads: list[Thread]
+    runs: list[Run]
+    landmarks: list[Message]
 
 
 class Gap(TypedDict):
@@ -197,7 +257,14 @@ class Content(TypedDict, total=False):
     account: Account
     own_status: Status | None
     window: Window
+    total: Total
+    loosened_to: str
+    """What ran in place of a query that had no hits."""
+    overview: Overview
+    wait_cursor: str
+    """After `--wait`: the cursor that waits for the next message."""
     coverage: Coverage
+    backlogs: list[Backlog]
     status: Literal["previewed", "done", "partial", "unknown"]
     """Of a write. One of which nothing was done has only `error` and its `steps`."""
     steps: list[Step]

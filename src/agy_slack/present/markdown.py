@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from itertools import groupby
 from typing import NamedTuple
 
 from agy_slack.errors import Hint, Problem
@@ -9,12 +10,13 @@ from agy_slack.markup.body import Body
 from agy_slack.present import outline
 from agy_slack.present.fence import fence, indent
 from agy_slack.present.wording.outlines import outline_of
+from agy_slack.present.wording.transcripts import who_reacted
 from agy_slack.records.pages import Limits, Record
 from agy_slack.text import clean, fitting, one_line, redact
 
 UNLIMITED = sys.maxsize
-_EXCERPT_LENGTH = 100
 _HEADING_MARKS = {"section": "## ", "conversation": "### "}
+_FENCED = (outline.Transcript, outline.Table, outline.Chart, outline.Facts, outline.Document)
 _BLOCK_STARTS = ("```", "| ", "> ", "- ", "1. ", " ")
 
 
@@ -25,7 +27,11 @@ class Markdown(NamedTuple):
 
     def __call__(self, result: Record | Problem) -> str:
         """Whatever went into it, the text holds no token and no terminal escape."""
-        return redact(clean("\n".join(map(self._part, outline_of(result)))))
+        pieces = []
+        for is_others_text, parts in groupby(outline_of(result), lambda part: isinstance(part, _FENCED)):
+            text = "\n".join(map(self._part, parts))
+            pieces.append(self._fenced(text) if is_others_text else text)
+        return redact(clean("\n".join(pieces)))
 
     def limits(self, seconds: float, room: int) -> Limits:
         return Limits(seconds, room, self.longest_body, lambda record: len(self(record)))
@@ -38,13 +44,15 @@ class Markdown(NamedTuple):
             case outline.Sentence():
                 return "".join(word if isinstance(word, str) else self.spell(word) for word in part.words)
             case outline.Transcript():
-                return self._fenced("\n".join(map(self._transcript_row, part.rows)))
+                return "\n".join(map(self._transcript_row, part.rows))
             case outline.Table():
-                return self._fenced("\n".join(map(_table_row, part.rows)))
+                return "\n".join(map(_table_row, part.rows))
+            case outline.Chart():
+                return f"{part.title}: {', '.join(map(_bar, part.bars))}"
             case outline.Facts():
-                return self._fenced("\n".join(": ".join(filter(None, line)) for line in part.lines))
+                return "\n".join(": ".join(filter(None, line)) for line in part.lines)
             case outline.Document():
-                return self._fenced(("  " if part.is_indented else "") + indent(part.text))
+                return ("  " if part.is_indented else "") + indent(part.text)
             case outline.Outgoing():
                 text = part.content.text if isinstance(part.content, Body) else part.content
                 return f"{part.label}:\n  {indent(text)}"
@@ -64,10 +72,10 @@ class Markdown(NamedTuple):
     def _entry(self, entry: outline.Entry) -> str:
         facts = list(entry.facts)
         for reaction in entry.reactions:
-            facts.append(f":{reaction.emoji}: {reaction.total}{' incl. you' if reaction.is_mine else ''}")
+            facts.append(f":{reaction.emoji}: {who_reacted(reaction)}")
         text = entry.body.text
-        if entry.is_excerpt:
-            body = f" {one_line(text, _EXCERPT_LENGTH)}"
+        if entry.excerpt_length:
+            body = f" {one_line(text, entry.excerpt_length)}"
         else:
             length = fitting(text, self.longest_body)
             if length < len(text):
@@ -90,8 +98,12 @@ class Markdown(NamedTuple):
         return " ".join(filter(None, header)) + colon + body
 
 
+def _bar(bar: outline.Bar) -> str:
+    return f"{bar.label} = {bar.amount}" + (f" ({bar.from_bots} from bots)" if bar.from_bots else "")
+
+
 def _table_row(row: outline.Row) -> str:
-    line = f"- {row.name} {row.id}"
+    line = f"- {row.name} {row.id}".rstrip()
     if row.tags:
         line += f" [{', '.join(row.tags)}]"
     cells = ", ".join(filter(None, row.cells))

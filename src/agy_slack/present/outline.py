@@ -41,7 +41,8 @@ class Entry(NamedTuple):
     facts: tuple[str, ...] = ()
     reactions: tuple[Reaction, ...] = ()
     is_reply: bool = False
-    is_excerpt: bool = False
+    excerpt_length: int = 0
+    """Set to show only the start of its text, on one line."""
 
 
 class Transcript(NamedTuple):
@@ -60,6 +61,17 @@ class Table(NamedTuple):
     columns: tuple[str, ...]
     """What the name and each cell are."""
     rows: list[Row]
+
+
+class Bar(NamedTuple):
+    label: str
+    amount: int
+    from_bots: int = 0
+
+
+class Chart(NamedTuple):
+    title: str
+    bars: list[Bar]
 
 
 class Facts(NamedTuple):
@@ -92,7 +104,7 @@ class Checks(NamedTuple):
     checks: tuple[Check, ...]
 
 
-Part = Sentence | Transcript | Table | Facts | Document | Outgoing | Change | Checks
+Part = Sentence | Transcript | Table | Chart | Facts | Document | Outgoing | Change | Checks
 Outline = list[Part]
 
 

@@ -26,6 +26,8 @@ class Reaction(NamedTuple):
     emoji: str
     total: int
     is_mine: bool
+    others: tuple[Person, ...]
+    """The first few who gave it."""
 
 
 class FileFacts(NamedTuple):
@@ -50,6 +52,8 @@ class ShownMessage:
     reactions: tuple[Reaction, ...]
     files: tuple[FileFacts, ...]
     reply_count: int
+    last_reply_at: int
+    last_reply_by: Person | None = None
     is_broadcast: bool
     is_edited: bool
     is_pinned: bool
@@ -68,8 +72,23 @@ class Remainder(NamedTuple):
 
     threads: int
     """How many have replies still to show."""
-    before: int | None
-    """Top-level messages up to this moment."""
+    edge: int | None
+    """Top-level messages from this moment on, backwards or forwards."""
+
+
+class Totals(NamedTuple):
+    """Of a whole window."""
+
+    messages: int
+    replies: int
+    """Under those messages."""
+    is_exact: bool
+
+
+class HitCount(NamedTuple):
+    hits: int
+    is_exact: bool
+    """Otherwise it may count some twice, or some from just outside the window."""
 
 
 @frozen
@@ -77,7 +96,7 @@ class Reading(Page):
     """Some of one conversation."""
 
     place: Place
-    scope: Literal["conversation", "thread", "neighbours", "no_dm"] = "conversation"
+    scope: Literal["conversation", "thread", "neighbours", "no_dm", "arrivals"] = "conversation"
     window: Window
     messages: tuple[ShownMessage, ...] = ()
     parents: tuple[ShownMessage, ...] = ()
@@ -88,12 +107,22 @@ class Reading(Page):
     rest_of_text: str | None = None
     """A cursor, when the message that was asked for is too long to show whole."""
     with_replies: bool = True
+    oldest_first: bool = False
+    find: str = ""
+    looked_through: int = 0
     with_links: bool = False
     is_continued: bool = False
     threads_with_gaps: frozenset[int] = frozenset()
     parents_checked_to: int | None = None
     """Set when parents before this moment were checked for new replies only by search."""
     remainder: Remainder | None = None
+    totals: Totals | None = None
+    """When it did not all fit."""
+    last_before: ShownMessage | None = None
+    """After a wait in which nothing came."""
+    has_more_waiting: bool = False
+    keep_waiting: str | None = None
+    """A cursor for the next wait."""
 
     lists = ("messages", "parents")
 
@@ -105,8 +134,36 @@ class Reading(Page):
             notices=sum(page.notices for page in pages),
             threads_with_gaps=last.threads_with_gaps,
             parents_checked_to=max((page.parents_checked_to or 0 for page in pages), default=0) or None,
+            looked_through=sum(page.looked_through for page in pages),
             remainder=last.remainder,
         )
+
+
+@frozen
+class Readings(Page):
+    """Some of several conversations. Their gaps and their cursor are here."""
+
+    readings: tuple[Reading, ...]
+
+    @property
+    def item_count(self) -> int:
+        return sum(reading.item_count for reading in self.readings)
+
+    @classmethod
+    def joined(cls, pages: Sequence[Self]) -> Self:
+        by_place: dict[object, list[Reading]] = {}
+        for reading in (reading for page in pages for reading in page.readings):
+            conversation = reading.place.conversation
+            by_place.setdefault(conversation.id if conversation else reading.place, []).append(reading)
+        return replace(super().joined(pages), readings=tuple(map(Reading.joined, by_place.values())))
+
+
+@frozen
+class News(Page):
+    """What a watch has just found."""
+
+    messages: tuple[ShownMessage, ...]
+    parents: tuple[ShownMessage, ...]
 
 
 @frozen
@@ -120,16 +177,20 @@ class ChosenMessages(Page):
 
 @frozen
 class SearchResults(Page):
-    messages: tuple[ShownMessage, ...]
+    messages: tuple[ShownMessage, ...] = ()
+    parents: tuple[ShownMessage, ...] = ()
     sort: str
     window: Window
+    total: HitCount | None
+    loosened_to: str
+    """What ran in place of a query that had no hits."""
     words: tuple[str, ...]
     """What to mark in the hits."""
     people_meant: tuple[Person, ...]
     rules_apply: bool
     with_links: bool
 
-    lists = ("messages",)
+    lists = ("messages", "parents")
 
 
 @frozen

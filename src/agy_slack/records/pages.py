@@ -34,6 +34,8 @@ class Gap(NamedTuple):
     problem: Problem | None = None
     moment: int = 0
     amount: int = 0
+    where: str = ""
+    """Which conversation, in a result of several."""
 
 
 @frozen
@@ -62,7 +64,8 @@ class Page(Record):
     def joined(cls, pages: Sequence[Self]) -> Self:
         """All these pages as one."""
         last = pages[-1]
-        lasting = {(gap.kind, str(gap.problem)): gap for page in pages for gap in page.gaps if gap.kind != "failure"}
+        every_gap = (gap for page in pages for gap in page.gaps)
+        lasting = {(gap.kind, gap.where, str(gap.problem)): gap for gap in every_gap if gap.kind != "failure"}
         gaps = (*lasting.values(), *(gap for gap in last.gaps if gap.kind == "failure"))
         lists: dict[str, Any] = {name: tuple(chain(*(getattr(page, name) for page in pages))) for name in cls.lists}
         return replace(pages[0], gaps=gaps, cursor=last.cursor, **lists)

@@ -3,11 +3,11 @@
 import hashlib
 import logging
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from agy_slack import budget
 from agy_slack.config.model import Settings
@@ -22,7 +22,10 @@ from agy_slack.tools.arguments import check_arguments
 from agy_slack.tools.catalog import entries
 from agy_slack.tools.context import Context
 from agy_slack.tools.spec import Arguments, Tool
+from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.gate import Answer, Asker, Request
+
+T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
@@ -88,6 +91,12 @@ class Session:
                 if tool.report_failure is None:
                     raise
                 return tool.report_failure(problem, settings)
+
+    async def look(self, work: Callable[[Workspace], Awaitable[T]], seconds: float) -> T:
+        """For reading that is no tool's."""
+        with _only_problems():
+            async with budget.call(seconds), self._connections.use(self.settings()) as connection:
+                return await work(connection.workspace)
 
     async def complete(self, kind: str, typed: str) -> list[str]:
         with suppress(Problem), budget.within(_COMPLETION_SECONDS):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -109,35 +110,14 @@ class _Flight:
     waiters: int = 0
 
 
-class Reader(_Client):
-    def __init__(self, transport: Transport, login: str, *, paced: bool = True) -> None:
-        super().__init__(transport, READS, login, paced)
-        self._in_flight: dict[object, _Flight] = {}
+class Reads(ABC):
+    """A way to call Slack's reading methods."""
 
-    async def call(self, method: str, **params: object) -> Json:
-        return (await self.reply(method, **params)).body or {}
+    login: str
+    """The command that signs in again."""
 
-    async def reply(self, method: str, **params: object) -> Reply:
-        """Identical requests in flight share one answer, which nobody may change."""
-        encoded = _encode(params)
-        key = (method, *sorted(encoded.items()), budget.current().leaves_reserve)
-        flight = self._in_flight.get(key)
-        if flight is None or flight.task.done():
-            task = asyncio.create_task(_retried(lambda: self._send(method, encoded, _READ_SECONDS)))
-            flight = self._in_flight[key] = _Flight(task, budget.current())
-        flight.waiters += 1
-        try:
-            return await budget.share(flight.task, flight.owner, lambda: self.reply(method, **params))
-        finally:
-            flight.waiters -= 1
-            if not flight.waiters:
-                flight.task.cancel()
-                if self._in_flight.get(key) is flight:
-                    del self._in_flight[key]
-
-    def stop_sharing(self) -> None:
-        """After a write, answers that are already on their way may be out of date."""
-        self._in_flight.clear()
+    @abstractmethod
+    async def call(self, method: str, **params: object) -> Json: ...
 
     async def pages(self, method: str, **params: object) -> AsyncIterator[Json]:
         """Every page. A short or empty page is not the end; only a missing cursor is.
@@ -156,6 +136,37 @@ class Reader(_Client):
             yield page
             if not (cursor := next_cursor(page)):
                 return
+
+
+class Reader(_Client, Reads):
+    def __init__(self, transport: Transport, login: str, *, paced: bool = True) -> None:
+        super().__init__(transport, READS, login, paced)
+        self._in_flight: dict[object, _Flight] = {}
+
+    async def call(self, method: str, **params: object) -> Json:
+        return (await self.reply(method, **params)).body or {}
+
+    async def reply(self, method: str, **params: object) -> Reply:
+        """Identical requests in flight share one answer, which nobody may change."""
+        encoded = _encode(params)
+        key = (method, *sorted(encoded.items()), budget.current().need)
+        flight = self._in_flight.get(key)
+        if flight is None or flight.task.done():
+            task = asyncio.create_task(_retried(lambda: self._send(method, encoded, _READ_SECONDS)))
+            flight = self._in_flight[key] = _Flight(task, budget.current())
+        flight.waiters += 1
+        try:
+            return await budget.share(flight.task, flight.owner, lambda: self.reply(method, **params))
+        finally:
+            flight.waiters -= 1
+            if not flight.waiters:
+                flight.task.cancel()
+                if self._in_flight.get(key) is flight:
+                    del self._in_flight[key]
+
+    def stop_sharing(self) -> None:
+        """After a write, answers that are already on their way may be out of date."""
+        self._in_flight.clear()
 
     async def download(self, url: str, limit: int) -> Download:
         async def attempt() -> Download:

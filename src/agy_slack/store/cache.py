@@ -1,4 +1,4 @@
-"""The disposable SQLite cache of IDs and names that several processes share. It holds no message text."""
+"""The disposable SQLite cache of IDs, names and titles that several processes share. It holds no message text."""
 
 import json
 import logging
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from agy_slack.models import Conversation, Person
-from agy_slack.parse.names import fold
+from agy_slack.parse.names import fold, search_words
 from agy_slack.store.locks import lock_beside
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 PRAGMA wal_autocheckpoint = 32000; PRAGMA cache_size = -12000;
 CREATE TABLE IF NOT EXISTS people (
     id TEXT PRIMARY KEY, handle TEXT, real_name TEXT, display_name TEXT, deleted INT, bot INT, external INT,
-    is_me INT, handle_key TEXT, real_key TEXT, display_key TEXT, round INT);
+    is_me INT, title TEXT, handle_key TEXT, real_key TEXT, display_key TEXT, title_key TEXT, round INT);
 CREATE INDEX IF NOT EXISTS by_handle ON people (handle_key);
 CREATE INDEX IF NOT EXISTS by_real ON people (real_key);
 CREATE INDEX IF NOT EXISTS by_display ON people (display_key);
@@ -34,7 +34,7 @@ CREATE TABLE IF NOT EXISTS loads (name TEXT PRIMARY KEY, round INT, cursor TEXT,
 CREATE TABLE IF NOT EXISTS notes (kind TEXT, key TEXT, expires REAL, value TEXT, PRIMARY KEY (kind, key));
 """
 _NOTES_KEPT = 500
-_PEOPLE = "SELECT id, handle, real_name, display_name, deleted, bot, external, is_me FROM people"
+_PEOPLE = "SELECT id, handle, real_name, display_name, deleted, bot, external, is_me, title FROM people"
 _CHANNELS = "SELECT id, name, archived FROM channels"
 
 
@@ -98,7 +98,7 @@ class Cache:
     def _people(self, where: str, *values: object) -> list[Person]:
         rows = self._rows(f"{_PEOPLE} WHERE {where}", *values)
         return [
-            Person(row[0], row[1], row[2], row[3], bool(row[4]), bool(row[5]), bool(row[6]), bool(row[7]))
+            Person(row[0], row[1], row[2], row[3], bool(row[4]), bool(row[5]), bool(row[6]), bool(row[7]), row[8])
             for row in rows
         ]
 
@@ -115,10 +115,11 @@ class Cache:
         where = "handle_key = ?1 OR (real_key >= ?1 AND real_key < ?2) OR (display_key >= ?1 AND display_key < ?2)"
         return self._people(where, key, f"{key}!")
 
-    def people_containing(self, text: str, after: str = "", limit: int = 100) -> list[Person]:
-        """Active people with every word of `text` in their names, by ID."""
-        words = fold(text).split()[:8]
-        has_words = " AND instr(handle_key || ' ' || real_key || ' ' || display_key, ?)" * len(words)
+    def people_containing(self, text: str, after: str = "", limit: int = 100, *, titles: bool = False) -> list[Person]:
+        """Active people with every word of `text` in their names or, with `titles`, their title. By ID."""
+        words = search_words(text)
+        names = "handle_key || ' ' || real_key || ' ' || display_key" + (" || ' ' || title_key" if titles else "")
+        has_words = f" AND instr({names}, ?)" * len(words)
         key = "+id" if words else "id"  # A search reads most rows, which is quicker without the index.
         return self._people(f"NOT deleted AND {key} > ?{has_words} ORDER BY {key} LIMIT ?", after, *words, limit)
 
@@ -181,7 +182,8 @@ def _row(item: Person | Conversation) -> tuple[object, ...]:
     handle, real, display = map(fold, names)
     # Most display names repeat the start of the real name, and need no index entry of their own.
     display = "" if f"{real} ".startswith(f"{display} ") else display
-    return item.id, *names, item.deleted, item.bot, item.external, item.is_me, handle, real, display
+    flags = (item.deleted, item.bot, item.external, item.is_me)
+    return item.id, *names, *flags, item.title, handle, real, display, fold(item.title)
 
 
 def _insert(db: sqlite3.Connection, table: Table, items: Sequence[Person | Conversation], round_: int) -> None:

@@ -1,4 +1,6 @@
-"""What must outlive the cache: writes in doubt, the IDs that rules have matched, the lock, and references."""
+"""What must outlive the cache: writes in doubt, the IDs that rules have matched, the lock, references, and
+what `since=last` has shown.
+"""
 
 import json
 import secrets
@@ -28,6 +30,11 @@ _MIGRATIONS = (
         shown REAL NOT NULL) WITHOUT ROWID;
     CREATE UNIQUE INDEX refs_by_message ON refs (team, channel, at);
     CREATE INDEX refs_by_age ON refs (shown);
+    CREATE TABLE last_calls (account TEXT PRIMARY KEY, began INT NOT NULL, covered_to INT NOT NULL);
+    CREATE TABLE last_marks (
+        account TEXT, channel TEXT, root INT, at INT NOT NULL, PRIMARY KEY (account, channel, root));
+    CREATE TABLE last_shown (
+        account TEXT, channel TEXT, at INT, root INT NOT NULL, shown REAL NOT NULL, PRIMARY KEY (account, channel, at));
     """,
 )
 
@@ -38,6 +45,18 @@ class Address(NamedTuple):
     channel: str
     at: int
     root: int
+
+
+class LastCalls(NamedTuple):
+    """What earlier `since=last` calls have shown."""
+
+    began: int
+    covered_to: int
+    """Nothing before this is left to look for."""
+    marks: dict[tuple[str, int], int]
+    """How far each thread, or for no root each conversation, has been shown whole."""
+    shown: set[tuple[str, int]]
+    """Messages past those marks."""
 
 
 class State:
@@ -98,6 +117,43 @@ class State:
     def unlock(self) -> bool:
         """False if the state cannot be written."""
         return self.database.forget("DELETE FROM blocked") and self.database.forget("DELETE FROM locks")
+
+    # since=last
+
+    def last_calls(self, account: str, now: int, oldest: int) -> LastCalls:
+        """The first of them begins `now`, and looks back to `oldest`."""
+        database = self.database
+        calls = database.read("SELECT began, covered_to FROM last_calls WHERE account = ?", account)
+        if not calls:
+            calls = [(now, oldest)]
+            database.remember(lambda db: db.execute("REPLACE INTO last_calls VALUES (?, ?, ?)", (account, now, oldest)))
+        marks = database.read("SELECT channel, root, at FROM last_marks WHERE account = ? ORDER BY at", account)
+        shown = database.read("SELECT channel, at FROM last_shown WHERE account = ?", account)
+        began, covered_to = calls[0]
+        return LastCalls(began, covered_to, {(channel, root): at for channel, root, at in marks}, set(shown))
+
+    def note_last_call(
+        self, account: str, shown: Iterable[Address], marks: Mapping[tuple[str, int], int], covered_to: int | None
+    ) -> None:
+        now = self._clock()
+        shown_rows = [(account, channel, at, 0 if root == at else root, now) for channel, at, root in shown]
+        mark_rows = [(account, *place, at) for place, at in marks.items()]
+
+        def note(db: sqlite3.Connection) -> None:
+            db.executemany("REPLACE INTO last_shown VALUES (?, ?, ?, ?, ?)", shown_rows)
+            db.executemany(
+                "INSERT INTO last_marks VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (account, channel, root) DO UPDATE SET at = max(at, excluded.at)",
+                mark_rows,
+            )
+            db.executemany(
+                "DELETE FROM last_shown WHERE account = ? AND channel = ? AND root = ? AND at <= ?", mark_rows
+            )
+            db.execute("DELETE FROM last_shown WHERE shown < ?", (now - _REFERENCE_SECONDS,))
+            if covered_to:
+                db.execute("UPDATE last_calls SET covered_to = ? WHERE account = ?", (covered_to, account))
+
+        self.database.remember(note)
 
     # References
 

@@ -51,6 +51,10 @@ class Context:
         """A required argument comes with every call, so its checksum is enough. That keeps a query off the disk."""
         return zlib.crc32(str(value).encode()) if name in self._tool.required else value
 
+    @property
+    def has_position(self) -> bool:
+        return self._position_kind is not None
+
     def position(self, kind: type[Position]) -> Position | None:
         """Where the call's cursor goes on, if it has one of this kind."""
         if self._position_kind != kind.__name__:

@@ -158,6 +158,18 @@ class Count(Param):
         return int(digits[1])
 
 
+class Seconds(Param):
+    json_type = "integer"
+    binds_cursor = False
+    most = 45
+
+    def read(self, name: str, given: object) -> Value:
+        digits = re.fullmatch(r" *([0-9]{1,6})(?:\.0)? *s? *", str(self.most if given is True else given))
+        if not digits or not 1 <= int(digits[1]) <= self.most:
+            raise BadInput(f"{name} must be a number of seconds from 1 to {self.most}.", "Repeat the call for longer.")
+        return int(digits[1])
+
+
 CHANNEL = ChannelName(
     "#channel, @person, @a,@b for a group DM, an email, an ID or a link.",
     also_called="channel_id to user recipient conversation",
@@ -173,7 +185,7 @@ THREAD = Param(
     also_called="thread_ts reply_to ts message",
 )
 SINCE = Time(
-    "Start of the window: today, this morning, monday, 9am, 4h, Jan 5, an ISO time.",
+    "Start of the window: today, this morning, monday, 9am PT, 4h, Jan 5, December, an ISO time, a message.",
     also_called="oldest after from start",
 )
 LATEST = Time(

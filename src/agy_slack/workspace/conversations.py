@@ -6,9 +6,10 @@ from typing import NamedTuple
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, BadInput, Hint, NotFound
 from agy_slack.models import Conversation, Person, Place
-from agy_slack.parse.names import CHANNEL_ID, fold
+from agy_slack.parse.names import CHANNEL_ID, fold, parse_name
 from agy_slack.records.listings import ListedConversation
 from agy_slack.records.pages import Gap
+from agy_slack.text import split_list
 from agy_slack.workspace.directory.places import NoSuchChannel, SeveralChannels
 from agy_slack.workspace.showing import show_texts
 from agy_slack.workspace.sources import Sources
@@ -17,6 +18,8 @@ _RANKS = {"public": 0, "private": 0, "dm": 1, "group": 2}
 _NOT_JOINED_RANK = 3
 _MOST_WITH_DETAILS = 10
 _JUST_FETCHED = 2
+_MOST_AT_ONCE = 20
+_PEOPLE = frozenset({"person", "user_id", "email"})
 
 
 class ListPosition(NamedTuple):
@@ -62,6 +65,20 @@ class Conversations:
             raise await self._without_hidden(several) from None
         await self._rules.check(place, writing=writing)
         return place
+
+    async def places(self, text: str) -> list[Place]:
+        """Those that a list names. A list of only people is one group DM."""
+        names = split_list(text)
+        if len(names) > _MOST_AT_ONCE:
+            raise BadInput(f"channel lists {len(names)}; the limit is {_MOST_AT_ONCE}.", "Read fewer at once.")
+        kinds = {parse_name(name).kind for name in names}
+        if len(names) > 1 and not kinds <= _PEOPLE:
+            places = await budget.together(*map(self.place, names))
+            if not (kinds <= {*_PEOPLE, "bare"} and all(place.people for place in places)):
+                return list(
+                    {place.conversation.id if place.conversation else place: place for place in places}.values()
+                )
+        return [await self.place(text)]
 
     async def _without_hidden(self, several: SeveralChannels) -> SeveralChannels:
         found = (item for item in several.candidates if isinstance(item, Conversation))
@@ -137,7 +154,7 @@ class Conversations:
         own = [item for item in own if ListPosition.of(item, is_joined=True) > after]
         if query.startswith("#"):
             own = [item for item in own if not item.is_direct]
-        with budget.within(leave_reserve=True):  # A read that follows needs the same allowance for its authors.
+        with budget.within(need=budget.Need.OPTIONAL):  # A read that follows needs the same allowance for its authors.
             own, gaps = await self._matching(own, text)
         own.sort(key=lambda item: ListPosition.of(item, is_joined=True))
 
@@ -189,7 +206,7 @@ class Conversations:
     async def _described(self, conversations: list[Conversation], joined: set[str]) -> list[ListedConversation]:
         if len(conversations) <= _MOST_WITH_DETAILS:
             conversations = await budget.together(*map(self._with_details, conversations))
-        with budget.within(leave_reserve=True):
+        with budget.within(need=budget.Need.OPTIONAL):
             places = await self._sources.places.labelled(conversations)
         topics = await show_texts(self._sources, ["" if item.is_direct else item.topic for item in conversations])
         return [

@@ -1,16 +1,17 @@
 """Fetching messages from one conversation, around the traps in Slack's history and replies."""
 
-from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agy_slack.errors import Hint, NotFound, SlackRefusal, Unavailable
 from agy_slack.models import Message, as_ts, objects
-from agy_slack.slack.api import Reader, next_cursor
+from agy_slack.slack.api import Reads, next_cursor
 from agy_slack.wire import Json
 
 END_OF_TIME = 9_999_999_999_000_000
+LARGEST_HISTORY_PAGE = 999
 _NEIGHBOURS = 5
+_FIRST_SECOND = 1_000_000  # Slack takes a zero as no bound at all.
 
 
 def _parsed(page: Json) -> list[Message]:
@@ -19,36 +20,75 @@ def _parsed(page: Json) -> list[Message]:
 
 @dataclass
 class History:
-    """Walks a conversation backwards from `latest`.
+    """Walks a conversation backwards from `latest` to `oldest`.
 
-    It never sends `oldest`, which would make Slack answer with the wrong end of a long window.
+    It never sends `oldest` alone, which would make Slack answer with the wrong end of a long window.
     """
 
-    api: Reader
+    api: Reads
     channel: str
     latest: int = END_OF_TIME
     size: int = 200
+    oldest: int = 0
     exhausted: bool = False
     limited: bool = False
     """A free plan hides what is older."""
-    _pages: AsyncIterator[Json] | None = None
+    _cursor: str | None = None
+    """Only for getting past a page with nothing on it."""
+    _bounds: dict[str, object] = field(default_factory=dict)
 
     async def more(self) -> list[Message]:
         """The next older messages, newest first."""
-        if self._pages is None:
-            bound = {} if self.latest == END_OF_TIME else {"latest": as_ts(self.latest), "inclusive": True}
-            self._pages = self.api.pages("conversations.history", channel=self.channel, limit=self.size, **bound)
-        pages, self._pages = self._pages, None
-        page = await anext(pages)
+        cursor, self._cursor = self._cursor, None
+        if not cursor and (self.latest != END_OF_TIME or self.oldest):
+            oldest = as_ts(self.oldest) if self.oldest else None
+            self._bounds = {"oldest": oldest, "latest": as_ts(self.latest), "inclusive": True}
+        try:
+            page = await self.api.call(
+                "conversations.history", channel=self.channel, limit=self.size, cursor=cursor, **self._bounds
+            )
+        except SlackRefusal as refusal:
+            if refusal.code == "invalid_cursor" and cursor:
+                return []
+            raise
         messages = [message for message in _parsed(page) if message.at <= self.latest]
         self.limited |= bool(page.get("is_limited"))
         if messages:
             self.latest = messages[-1].at - 1
-        if next_cursor(page):
-            self._pages = pages
+            self.exhausted = not (next_cursor(page) or page.get("has_more")) or self.latest < self.oldest
         else:
-            self.exhausted = not (messages and page.get("has_more"))
+            self._cursor = next_cursor(page)
+            self.exhausted = not self._cursor
         return messages
+
+
+@dataclass
+class ForwardHistory:
+    """Walks a conversation forwards from `oldest` to `latest`."""
+
+    api: Reads
+    channel: str
+    oldest: int
+    latest: int
+    size: int
+    exhausted: bool = False
+    limited: bool = False
+
+    async def more(self) -> list[Message]:
+        """The next newer messages, oldest first."""
+        bound = {"oldest": as_ts(max(self.oldest, _FIRST_SECOND)), "inclusive": True}
+        page = await self.api.call("conversations.history", channel=self.channel, limit=self.size, **bound)
+        messages, end = _parsed(page), self.latest
+        self.limited |= bool(page.get("is_limited"))
+        if page.get("has_more") or next_cursor(page):
+            # Whether that page starts next to `oldest` is undocumented. Walking back from its end is right either way.
+            end = min(end, messages[0].at) if messages else end
+            back, messages = History(self.api, self.channel, end, LARGEST_HISTORY_PAGE, self.oldest), []
+            while not back.exhausted:
+                messages += await back.more()
+        wanted = [message for message in reversed(messages) if self.oldest <= message.at <= end]
+        self.oldest, self.exhausted = end + 1, end == self.latest
+        return wanted
 
 
 class ReplyRange(NamedTuple):
@@ -68,7 +108,7 @@ class Replies:
     failure: Unavailable | None = None
 
 
-async def fetch_replies(api: Reader, channel: str, wanted: ReplyRange) -> Replies:
+async def fetch_replies(api: Reads, channel: str, wanted: ReplyRange) -> Replies:
     """When Slack fails part-way, this gives what came and the range that did not."""
     replies, found = Replies(), {}
     first = max(wanted.first, wanted.root)  # Slack may refuse a zero ts.
@@ -93,7 +133,7 @@ async def fetch_replies(api: Reader, channel: str, wanted: ReplyRange) -> Replie
     return replies
 
 
-async def find_message(api: Reader, channel: str, at: int, root: int | None = None) -> Message:
+async def find_message(api: Reads, channel: str, at: int, root: int | None = None) -> Message:
     """Exactly this message. Slack's one-message look-ups answer with a neighbour when it is gone."""
     exactly = {"oldest": as_ts(at), "latest": as_ts(at), "inclusive": True}
 
@@ -118,7 +158,7 @@ async def find_message(api: Reader, channel: str, at: int, root: int | None = No
     raise NotFound(what, Hint("slack_read"), " shows what is there now.")
 
 
-async def neighbours(api: Reader, channel: str, target: Message) -> list[Message]:
+async def neighbours(api: Reads, channel: str, target: Message) -> list[Message]:
     """A run of messages with no gaps around the target, oldest first."""
     later = _parsed(await api.call("conversations.history", channel=channel, oldest=target.ts, limit=_NEIGHBOURS))
     # Whether that page starts next to `oldest` is undocumented. Walking back from its end shows whether it did.

@@ -6,10 +6,11 @@ from typing import NamedTuple, TypeVar
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, NotFound
 from agy_slack.markup.names import Names
-from agy_slack.models import Conversation, Message, Place, Scheduled, objects
+from agy_slack.models import Conversation, Message, Place, Scheduled, as_ts, objects
 from agy_slack.parse.links import Link, parse_file, parse_message, permalink
 from agy_slack.parse.names import is_same_name, parse_name
 from agy_slack.parse.references import parse_reference
+from agy_slack.parse.times import Window, parse_window
 from agy_slack.records.messages import ScheduledMessage, ShownMessage
 from agy_slack.store.state import Address
 from agy_slack.text import quoted
@@ -69,6 +70,16 @@ class Messages:
             check_open(place)
         return place, named or linked
 
+    async def window(self, since: str | None, latest: str | None) -> Window:
+        """Either bound may be a message."""
+
+        async def as_time(text: str | None) -> str | None:
+            if text and ("://" in text or parse_reference(text)):
+                return as_ts((await self._named_by(text)).message or 0)
+            return text
+
+        return parse_window(await as_time(since), await as_time(latest), self._sources.now())
+
     async def _named_by(self, text: str) -> Link:
         if word := parse_reference(text):
             if link := self._referenced(word):
@@ -104,21 +115,22 @@ class Messages:
         conversation = await self._conversations.readable(place)
         return await find_message(self._sources.api, conversation.id, at, root)
 
-    async def target(self, place: Place, link: Link | None) -> Target:
+    async def target(self, place: Place, link: Link | None, *, closed: bool = False) -> Target:
         if link is None or link.message is None:
             raise BadInput(
                 "message is needed.", "Give its reference, as ", Hint("slack_read"), " prints it, or its link."
             )
         message = await self.find(place, link.message, link.thread)
-        [shown] = await self.show(place, [message])
+        [shown] = await self.show(place, [message], closed=closed)
         return Target(place, self._conversations.existing(place), message, shown)
 
     async def to_change(self, channel: str | None, message: str | None) -> Target:
         return await self.target(*await self.locate(channel, message, writing=True, in_thread=False))
 
-    async def show(self, place: Place, messages: Iterable[Message]) -> list[ShownMessage]:
+    async def show(self, place: Place, messages: Iterable[Message], *, closed: bool = False) -> list[ShownMessage]:
+        """`closed` says that their replies will not be shown."""
         await self._conversations.readable(place)
-        return list((await show(self._sources, dict.fromkeys(messages, place))).values())
+        return list((await show(self._sources, dict.fromkeys(messages, place), closed=closed)).values())
 
     async def with_names(self, render: Callable[[Names], Rendered]) -> Rendered:
         [rendered] = await with_names(self._sources, [None], lambda _, names: render(names))

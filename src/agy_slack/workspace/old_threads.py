@@ -1,17 +1,18 @@
 """Finds the threads that began before a window and have replies inside it. History alone does not show those."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
-from agy_slack.models import Conversation, Message
+from agy_slack.models import Conversation, Message, micros
 from agy_slack.parse.times import Window, moment_of
-from agy_slack.workspace.history import History
+from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History
 from agy_slack.workspace.slack_search import LONGEST_LAG, days_around, term_for
 from agy_slack.workspace.sources import Sources
 
-_PARENTS_TO_SCAN, _PARENTS_TO_SCAN_WITHOUT_SEARCH = 100, 1000
-_MOST_HISTORY_PAGES, _MOST_SEARCH_PAGES = 10, 5
+_PARENTS_TO_SCAN, _PARENTS_TO_SCAN_WITHOUT_SEARCH, _PARENTS_TO_SCAN_DEEPLY = 100, 1000, 3000
+_MOST_HISTORY_PAGES, _MOST_SEARCH_PAGES, _MOST_AUTHORS_LEFT_OUT = 10, 5, 20
 _SEARCH_SECONDS, _SEARCH_PATIENCE = 10, 4
 
 
@@ -33,59 +34,85 @@ async def find_old_threads(
     before_window: list[Message],
 ) -> OldThreads:
     """`history` has been walked to just before the window."""
-    since, found = window.since or 0, OldThreads()
-    await _scan(history, before_window, _PARENTS_TO_SCAN)
+    since, found, older = window.since or 0, OldThreads(), list(before_window)
+    await _scan(history, older, _PARENTS_TO_SCAN)
     if not history.exhausted:
-        hits, found.search_problem = await _search(sources, conversation, window, in_window)
-        found.parents = dict.fromkeys(hit.root for hit in hits if hit.root < since and window.holds(hit.at))
-        if found.search_problem:
-            await _scan(history, before_window, _PARENTS_TO_SCAN_WITHOUT_SEARCH)
+        search = _ReplySearch(sources, conversation, window)
+        await search.run(in_window)
+        further_back = [hit for hit in search.replies() if hit.root <= history.latest]
+        has_lost_some = search.has_lost_some([*in_window, *older])
+        if search.problem:
+            await _scan(history, older, _PARENTS_TO_SCAN_WITHOUT_SEARCH)
+        elif further_back or has_lost_some:
+            # Search merges nearby hits, so one reply may be hiding another under some other old parent.
+            await budget.both(_scan(history, older, _PARENTS_TO_SCAN_DEEPLY), search.run_without(further_back))
+        found.parents = dict.fromkeys(hit.root for hit in search.replies() if hit.root < since)
+        found.search_problem = search.problem
+        if has_lost_some and not search.problem:
+            found.search_problem = Unavailable("Search leaves out some replies here.")
     if not history.exhausted:
         found.scanned_to = history.latest + 1
     found.parents |= dict.fromkeys(reply.root for reply in in_window if reply.is_broadcast and reply.root < since)
-    found.parents |= {parent.at: parent for parent in before_window if parent.replied_since(since)}
+    found.parents |= {parent.at: parent for parent in older if parent.replied_since(since)}
     return found
 
 
 async def _scan(history: History, older: list[Message], wanted: int) -> None:
-    with budget.if_spare():
+    with suppress(Unavailable), budget.if_spare():
         for _ in range(_MOST_HISTORY_PAGES):
             if len(older) >= wanted or history.exhausted:
                 return
-            try:
-                older += await history.more()
-            except Unavailable:
-                return
+            history.size = min(wanted, LARGEST_HISTORY_PAGE)
+            older += await history.more()
 
 
-async def _search(
-    sources: Sources, conversation: Conversation, window: Window, in_window: list[Message]
-) -> tuple[list[Message], Problem | None]:
-    query = f"{term_for(conversation)} {days_around(window, sources.zone)}"
-    with budget.within(_SEARCH_SECONDS, patience=_SEARCH_PATIENCE):
-        # Asking for threads alone takes fewer pages, and no reply is merged into a nearby top-level hit.
-        hits, problem = await _hits(sources, conversation, f"{query} is:thread", window, _MOST_SEARCH_PAGES)
-        if not hits and not problem:
-            hits, problem = await _hits(sources, conversation, query, window, pages=1)
-    indexed_by = moment_of(sources.now()) - LONGEST_LAG
-    should_have_hits = any(message.at < indexed_by and not message.is_notice for message in in_window)
-    if should_have_hits and not hits and not problem:
-        problem = Unavailable("Search found none of this conversation's messages.")
-    return hits, problem
+class _ReplySearch:
+    def __init__(self, sources: Sources, conversation: Conversation, window: Window) -> None:
+        self._sources = sources
+        self._conversation = conversation
+        self._window = window
+        self._query = f"{term_for(conversation)} {days_around(window, sources.zone)}"
+        self._indexed = Window(window.since, moment_of(sources.now()) - LONGEST_LAG)
+        self._hits: dict[int, Message] = {}
+        self.problem: Problem | None = None
 
+    def replies(self) -> list[Message]:
+        return [hit for hit in self._hits.values() if hit.is_reply and self._window.holds(hit.at)]
 
-async def _hits(
-    sources: Sources, conversation: Conversation, query: str, window: Window, pages: int
-) -> tuple[list[Message], Problem | None]:
-    hits: list[Message] = []
-    for number in range(1, pages + 1):
+    async def run(self, in_window: list[Message]) -> None:
         try:
-            found = await sources.search.page(query, number)
+            with budget.within(_SEARCH_SECONDS, patience=_SEARCH_PATIENCE):
+                # Asking for threads alone takes fewer pages, and no reply is merged into a nearby top-level hit.
+                is_whole = await self._collect("is:thread", _MOST_SEARCH_PAGES)
+                if not self._hits:
+                    is_whole = await self._collect("", pages=1) or not self.replies()
         except SLACK_FAILURES as failure:
-            return hits, failure
-        hits += [hit.message for hit in found.hits if hit.conversation.id == conversation.id]
-        if number >= found.pages or any(hit.at < (window.since or 0) for hit in hits):
-            return hits, None
-    if any(hit.is_reply for hit in hits):
-        return hits, Unavailable("The window has more replies than search could go through; try a shorter one.")
-    return hits, None
+            self.problem = failure
+            return
+        from_people = (message for message in in_window if not message.is_notice and "bot_id" not in message.raw)
+        if not is_whole:
+            self.problem = Unavailable("The window has more replies than search could go through; try a shorter one.")
+        elif not self._hits and any(self._indexed.holds(message.at) for message in from_people):
+            self.problem = Unavailable("Search found none of this conversation's messages.")
+
+    async def run_without(self, found: list[Message]) -> None:
+        authors = list({hit.user for hit in found if hit.user})[:_MOST_AUTHORS_LEFT_OUT]
+        with suppress(*SLACK_FAILURES), budget.if_spare():
+            if authors:
+                await self._collect(" ".join(["is:thread", *(f"-from:<@{author}>" for author in authors)]), pages=1)
+
+    def has_lost_some(self, parents: list[Message]) -> bool:
+        """Whether it lacks a reply that history has shown to exist."""
+        newest_replies = (micros(parent.raw.get("latest_reply")) for parent in parents if parent.reply_count)
+        expected = (at for at in newest_replies if self._window.holds(at) and self._indexed.holds(at))
+        return any(at not in self._hits for at in expected)
+
+    async def _collect(self, terms: str, pages: int) -> bool:
+        """Returns whether that was all of them."""
+        for number in range(1, pages + 1):
+            found = await self._sources.search.page(f"{self._query} {terms}".strip(), number)
+            here = (hit.message for hit in found.hits if hit.conversation.id == self._conversation.id)
+            self._hits |= {message.at: message for message in here}
+            if found.is_last or found.reaches(self._window.since or 0):
+                return True
+        return False

@@ -31,6 +31,8 @@ class Outlet:
             # Nothing remembered from before a write may answer for Slack after it.
             self._sources.api.stop_sharing()
             self._sources.conversations.changed()
+            if channel := params.get("channel") or params.get("channel_id"):
+                self._sources.recent.forget(channel)
             self._sources.people.forget(self._sources.me.id)
 
     async def stage_file(self, name: str, data: bytes) -> str:

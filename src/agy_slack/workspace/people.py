@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, SlackRefusal, StillLoading
 from agy_slack.models import Conversation, Group, Person
-from agy_slack.parse.names import fold, has_handle, parse_name
+from agy_slack.parse.names import fold, has_handle, parse_name, search_words
 from agy_slack.records.listings import Membership, Profile, Status
 from agy_slack.text import quoted
 from agy_slack.workspace.conversations import Conversations
@@ -97,12 +97,12 @@ class People:
         return self._directory.similar(name)
 
     async def matching(self, text: str, among: Membership | None, *, after: str, limit: int) -> Matches:
-        """Active people with every word of `text` in their names, by ID."""
+        """Active people with every word of `text` in their names or their title, by ID."""
         loader = self._directory.loader
         needs_directory = among is None or bool(text)
         await loader.settle(lambda: loader.complete, seconds=3 if needs_directory else 1)
         if among is None:
-            found = self._sources.cache.people_containing(text, after, limit + 1)
+            found = self._sources.cache.people_containing(text, after, limit + 1, titles=True)
         else:
             found = await self._among(sorted(member for member in among.ids if member > after), text, limit + 1)
         loading = None
@@ -115,10 +115,10 @@ class People:
     async def _among(self, ids: list[str], text: str, wanted: int) -> list[Person]:
         ids = ids if text else ids[:wanted]
         known = await self._directory.known(ids)
-        words = fold(text).split()
+        words = search_words(text)
 
         def has_every_word(person: Person) -> bool:
-            names = fold(f"{person.handle} {person.real_name} {person.display_name}")
+            names = fold(f"{person.handle} {person.real_name} {person.display_name} {person.title}")
             return all(word in names for word in words)
 
         people = (known.get(user_id) or Person(user_id, user_id) for user_id in ids)

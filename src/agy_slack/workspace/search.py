@@ -1,40 +1,57 @@
 """Message search, inside a window and the rules."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from agy_slack import budget
-from agy_slack.errors import NotFound, StillLoading, Unavailable
-from agy_slack.models import Person
-from agy_slack.parse.query import Term, parse_query
+from agy_slack.errors import SLACK_FAILURES, NotFound, StillLoading
+from agy_slack.models import Message, Person, Place
+from agy_slack.parse.query import Query, Term, parse_query
 from agy_slack.parse.times import Window
-from agy_slack.records.messages import SearchResults
+from agy_slack.records.messages import HitCount, SearchResults
 from agy_slack.records.pages import Gap, Limits
 from agy_slack.workspace.conversations import Conversations
-from agy_slack.workspace.history import END_OF_TIME
+from agy_slack.workspace.history import find_message
+from agy_slack.workspace.hit_stream import Bookmark, HitStream
 from agy_slack.workspace.showing import show
 from agy_slack.workspace.slack_search import LAST_PAGE, PAGE_SIZE, Hit, days_around, term_for
 from agy_slack.workspace.sources import Sources
 
-_PAGES_A_CALL = 10
-# Deleted hits pull later ones up the list, so a search by time starts again this many hits earlier.
-_OVERLAP = 20
+_MOST_PARENTS = 30
 
 
 class SearchPosition(NamedTuple):
-    """Where the hits go on. New messages push `newest` hits down the list, so those resume by time."""
-
     window: Window
-    offset: int = 0
-    before: int = END_OF_TIME
+    loosened: int = 0
+    """How many times."""
+    bookmarks: tuple[Bookmark | None, ...] = ()
+    """One for each alternative."""
+    shown: frozenset[str] = frozenset()
+    before: int | None = None
+    """For hits by time: those after this came too late for their place."""
+    total: HitCount | None = None
 
 
-class _Found(NamedTuple):
-    hits: list[tuple[Hit, SearchPosition]]
-    """Each with the position after it."""
-    rest: SearchPosition | None
-    failure: Unavailable | None = None
+class Found(NamedTuple):
+    query: Query
+    position: SearchPosition
+    people: tuple[Person, ...]
+    """Whom its names were taken to mean."""
+    streams: list[HitStream]
+    hits: list[Hit]
+
+    @property
+    def total(self) -> HitCount | None:
+        if self.position.shown:
+            return self.position.total
+        if all(stream.bookmark is None for stream in self.streams):
+            return HitCount(len(self.hits), is_exact=True)
+        if self.streams[0].sources.rules.limit_reads:  # Slack's total would tell of what the rules hide.
+            return None
+        is_exact = len(self.streams) == 1 and self.position.window == Window()
+        return HitCount(max(len(self.hits), sum(stream.total for stream in self.streams)), is_exact)
 
 
 class Search:
@@ -46,71 +63,82 @@ class Search:
         self, query: str, start: SearchPosition, *, sort: str, limit: int, links: bool, limits: Limits
     ) -> tuple[SearchResults, SearchPosition | None]:
         sources = self._sources
-        if closed := sources.search.closed:
-            raise closed
-        typed = parse_query(query)
-        terms = await budget.together(*map(self._with_ids, typed))
-        text = " ".join([*(term for term, _ in terms), days_around(start.window, sources.zone)]).strip()
-        hits, rest, failure = await self._collect(text, start, newest=sort == "newest", limit=limit)
-
-        places = await sources.places.labelled(hit.conversation for hit, _ in hits)
-        shown = await show(sources, {hit.message: places[hit.conversation.id] for hit, _ in hits})
-        results = SearchResults(
+        found = await self.find(query, start, newest=sort == "newest", wanted=limit)
+        hits = found.hits[:limit]
+        places, parents = await budget.both(
+            sources.places.labelled(hit.conversation for hit in hits), self._parents(hits)
+        )
+        wanted: dict[Message, Place] = {hit.message: places[hit.conversation.id] for hit in hits}
+        wanted |= {parent: places[hit.conversation.id] for hit, parent in parents.items()}
+        shown = await show(sources, wanted)
+        blank = SearchResults(
             now=sources.now(),
-            messages=tuple(shown.values()),
             sort=sort,
             window=start.window,
-            words=tuple(term.words for term in typed if term.words),
-            people_meant=tuple({person.id: person for _, people in terms for person in people}.values()),
+            total=found.total,
+            loosened_to=str(found.query) if found.position.loosened else "",
+            words=found.query.words,
+            people_meant=found.people,
             rules_apply=sources.rules.limit_reads,
             with_links=links,
         )
-        kept = limits.most_that_fit(len(hits), lambda kept: replace(results, messages=results.messages[:kept]))
-        if kept < len(hits):
-            rest = hits[kept - 1][1]
-        gaps = [Gap("failure", failure)] if failure else []
-        if rest and rest.offset >= PAGE_SIZE * LAST_PAGE:
-            gaps.append(Gap("search_limit"))
-            rest = None
-        return replace(results, messages=results.messages[:kept], gaps=tuple(gaps)), rest
 
-    async def _collect(self, query: str, start: SearchPosition, *, newest: bool, limit: int) -> _Found:
-        sources, window = self._sources, start.window
-        found: dict[tuple[str, int], tuple[Hit, SearchPosition]] = {}
-        position = start._replace(offset=max(0, start.offset - _OVERLAP)) if newest else start
-        for _ in range(_PAGES_A_CALL):
-            pages_before, first_index = divmod(position.offset, PAGE_SIZE)
-            try:
-                with budget.leaving_time_for_names():
-                    page = await sources.search.page(query, pages_before + 1, newest=newest)
-                    conversations = {hit.conversation.id: hit.conversation for hit in page.hits}
-                    allowed = {item.id for item in await sources.rules.readable(conversations.values())}
-            except Unavailable as failure:
-                if not found:
-                    raise
-                return _Found(list(found.values()), position, failure)
+        def first(count: int) -> SearchResults:
+            their_parents = dict.fromkeys(shown[parents[hit]] for hit in hits[:count] if hit in parents)
+            messages = tuple(shown[hit.message] for hit in hits[:count])
+            return replace(blank, messages=messages, parents=tuple(their_parents))
 
-            for index, hit in enumerate(page.hits):
-                at = hit.message.at
-                if newest and at < (window.since or 0):
-                    return _Found(list(found.values()), None)
-                was_shown = at >= start.before if newest else index < first_index
-                if was_shown or not window.holds(at) or hit.conversation.id not in allowed:
-                    continue
-                if len(found) == limit:
-                    return _Found(list(found.values()), position)
-                offset = pages_before * PAGE_SIZE + index
-                position = SearchPosition(window, offset, at) if newest else SearchPosition(window, offset + 1)
-                found.setdefault((hit.conversation.id, at), (hit, position))
+        kept = limits.most_that_fit(len(hits), first)
+        rest, gaps = _after(found, hits[:kept])
+        return replace(first(kept), gaps=gaps), rest
 
-            if pages_before + 1 >= page.pages:
-                return _Found(list(found.values()), None)
-            position = position._replace(offset=(pages_before + 1) * PAGE_SIZE)
-            # Under rules, a cursor with nothing behind it would tell of hidden hits, so one more hit is looked for.
-            is_full = len(found) == limit and not sources.rules.limit_reads
-            if is_full or pages_before + 1 == LAST_PAGE:
+    async def find(self, query: str, start: SearchPosition, *, newest: bool, wanted: int) -> Found:
+        """A query with no hits is loosened until it has some."""
+        if closed := self._sources.search.closed:
+            raise closed
+        typed = parse_query(query)
+        ever_wider = [typed, *typed.loosened()]
+        found = await self._run(ever_wider[start.loosened], start, newest=newest, wanted=wanted)
+        is_first_page = not start.bookmarks
+        for times, wider in enumerate(ever_wider[1:], 1):
+            if not is_first_page or found.hits or any(stream.bookmark for stream in found.streams):
                 break
-        return _Found(list(found.values()), position)
+            found = await self._run(wider, start._replace(loosened=times), newest=newest, wanted=wanted)
+        return found
+
+    async def _run(self, query: Query, start: SearchPosition, *, newest: bool, wanted: int) -> Found:
+        sources = self._sources
+        terms = list(dict.fromkeys([*query.filters, *(term for each in query.alternatives for term in each)]))
+        resolved = dict(zip(terms, await budget.together(*map(self._with_ids, terms)), strict=True))
+        window = start.window._replace(latest=start.before) if start.before else start.window
+        streams = []
+        for number, alternative in enumerate(query.alternatives):
+            words = [resolved[term][0] for term in (*alternative, *query.filters)]
+            text = " ".join([*words, days_around(start.window, sources.zone)]).strip()
+            bookmark = start.bookmarks[number] if start.bookmarks else Bookmark()
+            streams.append(HitStream(sources, text, window, newest, bookmark))
+        with budget.leaving_time_for_names():
+            await budget.together(*(stream.fetch(wanted, start.shown) for stream in streams))
+
+        hits = _by_time(streams) if newest else _by_relevance(streams, rarest_first=start.loosened > 0)
+        failures = [stream.failure for stream in streams if stream.failure]
+        if failures and not hits:
+            raise failures[0]
+        people = {person.id: person for _, meant in resolved.values() for person in meant}
+        return Found(query, start, tuple(people.values()), streams, hits)
+
+    async def _parents(self, hits: list[Hit]) -> dict[Hit, Message]:
+        """For each reply, as far as there is allowance to spare."""
+        threads = {(hit.conversation.id, hit.message.root): hit.message for hit in hits if not hit.message.is_reply}
+        replies = {hit: (hit.conversation.id, hit.message.root) for hit in hits if hit.message.is_reply}
+
+        async def fetch(channel: str, root: int) -> None:
+            with suppress(NotFound, *SLACK_FAILURES), budget.if_spare():
+                threads[channel, root] = await find_message(self._sources.api, channel, root)
+
+        unknown = [thread for thread in dict.fromkeys(replies.values()) if thread not in threads]
+        await budget.together(*(fetch(*thread) for thread in unknown[:_MOST_PARENTS]))
+        return {hit: threads[thread] for hit, thread in replies.items() if thread in threads}
 
     async def _with_ids(self, term: Term) -> tuple[str, tuple[Person, ...]]:
         """Names become IDs, so that Slack does no guessing of its own. Also gives the people whom it took."""
@@ -130,3 +158,39 @@ class Search:
                 person = await self._sources.people.resolve(value)
                 return f"<@{person.id}>", (person,)
         return value, ()
+
+
+def _by_time(streams: list[HitStream]) -> list[Hit]:
+    """Only as far back as every alternative has been fetched."""
+    unfinished = [stream for stream in streams if stream.bookmark]
+    if any(stream.reached is None for stream in unfinished):
+        return []
+    reached = max((stream.reached or 0 for stream in unfinished), default=0)
+    hits = {hit for stream in streams for hit in stream.hits if hit.message.at >= reached}
+    return sorted(hits, key=lambda hit: (-hit.message.at, hit.key))
+
+
+def _by_relevance(streams: list[HitStream], *, rarest_first: bool) -> list[Hit]:
+    """Those that fit the most alternatives come first. Then the alternatives take turns."""
+    if rarest_first:
+        streams = sorted(streams, key=lambda stream: stream.total)
+    fits = Counter(hit for stream in streams for hit in stream.hits)
+    ranked = sorted(
+        ((-fits[hit], rank, turn), hit) for turn, stream in enumerate(streams) for rank, hit in enumerate(stream.hits)
+    )
+    return list(dict.fromkeys(hit for _, hit in ranked))
+
+
+def _after(found: Found, kept: list[Hit]) -> tuple[SearchPosition | None, tuple[Gap, ...]]:
+    shown = found.position.shown | {hit.key for hit in kept}
+    gaps = [Gap("failure", stream.failure) for stream in found.streams if stream.failure][:1]
+    bookmarks = [stream.bookmark_after(shown) for stream in found.streams]
+    if any(bookmark and bookmark.offset >= PAGE_SIZE * LAST_PAGE for bookmark in bookmarks):
+        gaps.append(Gap("search_limit"))
+        bookmarks = [each if each and each.offset < PAGE_SIZE * LAST_PAGE else None for each in bookmarks]
+    if not any(bookmarks):
+        return None, tuple(gaps)
+    before = kept[-1].message.at if kept and found.streams[0].newest else found.position.before
+    return found.position._replace(bookmarks=tuple(bookmarks), shown=shown, before=before, total=found.total), tuple(
+        gaps
+    )

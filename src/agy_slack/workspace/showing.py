@@ -12,21 +12,31 @@ from agy_slack.markup.body import Body, render_body
 from agy_slack.markup.document import string
 from agy_slack.markup.names import Lookup, Names, plain_name
 from agy_slack.markup.printing import Printed
-from agy_slack.models import Message, Place, as_ts, field_of, objects
+from agy_slack.models import Message, Person, Place, as_ts, field_of, micros, objects
 from agy_slack.parse.links import permalink
 from agy_slack.parse.names import is_same_name
 from agy_slack.records.messages import Author, Reaction, ShownMessage
 from agy_slack.store.state import Address
 from agy_slack.text import one_line
+from agy_slack.wire import Json
 from agy_slack.workspace.files import file_facts, is_file_readable
+from agy_slack.workspace.history import ReplyRange, fetch_replies
 from agy_slack.workspace.sources import Sources
 
 Item = TypeVar("Item")
 Rendered = TypeVar("Rendered")
 
 
-async def show(sources: Sources, messages: Mapping[Message, Place]) -> dict[Message, ShownMessage]:
-    """Each message with the place that it is in, which the caller has held against the rules."""
+_MOST_GIVERS, _MOST_LAST_REPLIES = 3, 10
+
+
+async def show(
+    sources: Sources, messages: Mapping[Message, Place], *, closed: bool = False
+) -> dict[Message, ShownMessage]:
+    """Each message with the place that it is in, which the caller has held against the rules.
+
+    `closed` says that their replies will not be shown, so that it is worth finding out who wrote the last one.
+    """
     addresses = {
         message: Address(place.conversation.id if place.conversation else "", message.at, message.root)
         for message, place in messages.items()
@@ -43,16 +53,64 @@ async def show(sources: Sources, messages: Mapping[Message, Place]) -> dict[Mess
             link=permalink(sources.me.url, *address),
             author=_author(message, names),
             body=render_body(raw, names),
-            reactions=_reactions(message, sources.me.id),
+            reactions=(),
             files=tuple(map(file_facts, objects(raw.get("files")))),
             reply_count=message.reply_count,
+            last_reply_at=micros(raw.get("latest_reply")) if message.reply_count else 0,
             is_broadcast=message.is_broadcast,
             is_edited=bool(raw.get("edited")),
             is_pinned=bool(raw.get("pinned_to")),
         )
 
-    shown = await with_names(sources, list(messages), render, likely_people={message.user for message in messages})
-    return dict(zip(messages, shown, strict=True))
+    shown, last_repliers = await budget.both(
+        with_names(sources, list(messages), render, likely_people={message.user for message in messages}),
+        _last_repliers(sources, addresses, look_up=closed),
+    )
+    givers = [user for message in messages for each in _raw_reactions(message) for user in _givers(each, sources.me.id)]
+    with budget.if_spare():  # After the authors, who draw on the same allowance.
+        people = await sources.people.known([*givers, *last_repliers.values()])
+    return {
+        message: replace(
+            each,
+            reactions=_reactions(message, sources.me.id, people),
+            last_reply_by=people.get(last_repliers.get(message, "")),
+        )
+        for message, each in zip(messages, shown, strict=True)
+    }
+
+
+async def _last_repliers(
+    sources: Sources, addresses: Mapping[Message, Address], *, look_up: bool
+) -> dict[Message, str]:
+    """A parent lists who has replied, but not who did so last."""
+    found: dict[Message, str] = {}
+    unknown: dict[Message, int] = {}
+    for parent in addresses:
+        repliers = parent.raw.get("reply_users") or []
+        if parent.reply_count and len(repliers) == 1:
+            found[parent] = string(repliers[0])
+        elif parent.reply_count and parent.raw.get("latest_reply") and look_up:
+            unknown[parent] = micros(parent.raw["latest_reply"])
+
+    async def fetch(parent: Message) -> None:
+        with suppress(*SLACK_FAILURES), budget.if_spare():
+            only_the_last = ReplyRange(parent.at, unknown[parent], unknown[parent])
+            for reply in (await fetch_replies(sources.api, addresses[parent].channel, only_the_last)).messages:
+                found[parent] = reply.user
+
+    await budget.together(*map(fetch, sorted(unknown, key=unknown.__getitem__)[-_MOST_LAST_REPLIES:]))
+    return {parent: user for parent, user in found.items() if user.startswith(("U", "W"))}
+
+
+async def holding(sources: Sources, messages: Sequence[Message], text: str) -> list[Message]:
+    """Those that would show this text, whatever its case, spacing or marks."""
+
+    def bare(words: str) -> str:
+        return " ".join(re.sub(r"[*~`]", "", words).casefold().split())
+
+    bodies = await with_names(sources, messages, lambda message, names: render_body(message.raw, names).text)
+    wanted = bare(text) or text
+    return [message for message, body in zip(messages, bodies, strict=True) if wanted in bare(body) or text in body]
 
 
 def references(sources: Sources, addresses: Iterable[Address]) -> dict[Address, str]:
@@ -164,12 +222,23 @@ def _author(message: Message, names: Names) -> Author:
     return Author(user_id, label, person.handle, name, person.bot, person.is_me)
 
 
-def _reactions(message: Message, me: str) -> tuple[Reaction, ...]:
+def _raw_reactions(message: Message) -> list[Json]:
+    return objects(message.raw.get("reactions"))
+
+
+def _givers(reaction: Json, me: str) -> list[str]:
+    """The first few, with the user first."""
+    users = reaction.get("users")
+    return sorted(map(string, users), key=lambda user: user != me)[:_MOST_GIVERS] if isinstance(users, list) else []
+
+
+def _reactions(message: Message, me: str, people: Mapping[str, Person]) -> tuple[Reaction, ...]:
     return tuple(
         Reaction(
             emoji=re.sub(r"[^\w+':-]", "", string(reaction.get("name"))),
             total=reaction["count"] if isinstance(reaction.get("count"), int) else 1,
-            is_mine=me in (reaction.get("users") or ()),
+            is_mine=me in _givers(reaction, me),
+            others=tuple(people[user] for user in _givers(reaction, me) if user in people and user != me),
         )
-        for reaction in objects(message.raw.get("reactions"))
+        for reaction in _raw_reactions(message)
     )

@@ -1,6 +1,7 @@
 """Slack's message search, one page at a time."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import timedelta, tzinfo
 from urllib.parse import parse_qs, urlsplit
 
@@ -8,31 +9,42 @@ from agy_slack.errors import SlackRefusal
 from agy_slack.models import Conversation, Identity, Message, field_of, objects
 from agy_slack.parse.times import Window, local
 from agy_slack.slack import failures
-from agy_slack.slack.api import Reader
+from agy_slack.slack.api import Reads
 from agy_slack.wire import Json
 
 PAGE_SIZE = 100
 LAST_PAGE = 100
+# Slack gives no limit, and may refuse a longer one.
+LONGEST_QUERY = 999
 # In microseconds. A message that search lacks after this long was missed, not delayed.
 LONGEST_LAG = 3_600_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Hit:
-    conversation: Conversation
-    message: Message
+    key: str
+    """The same however often the message is found."""
+    conversation: Conversation = field(compare=False)
+    message: Message = field(compare=False)
 
     @classmethod
     def parse(cls, raw: Json) -> "Hit":
         # A hit has no thread_ts of its own; its permalink does.
         thread = parse_qs(urlsplit(raw.get("permalink") or "").query).get("thread_ts")
-        return cls(Conversation.parse(raw["channel"]), Message.parse(raw, thread[0] if thread else None))
+        conversation, message = Conversation.parse(raw["channel"]), Message.parse(raw, thread[0] if thread else None)
+        return cls(f"{conversation.id} {message.at}", conversation, message)
 
 
 @dataclass(frozen=True)
 class Hits:
     hits: list[Hit]
-    pages: int
+    is_last: bool
+    total: int
+    """On all pages."""
+
+    def reaches(self, moment: int) -> bool:
+        """For hits by time: whether no later page has any from this moment on."""
+        return any(hit.message.at < moment for hit in self.hits)
 
 
 def days_around(window: Window, zone: tzinfo | None) -> str:
@@ -47,8 +59,19 @@ def term_for(conversation: Conversation) -> str:
     return f"in:<@{conversation.partner}>" if conversation.partner else f"in:<#{conversation.id}>"
 
 
+def in_batches(query: str, conversations: Iterable[Conversation]) -> dict[str, list[Conversation]]:
+    """As few queries as can name them all, each with those that it names."""
+    batches: list[tuple[str, list[Conversation]]] = []
+    for conversation in conversations:
+        term = f" {term_for(conversation)}"
+        has_room = batches and len(batches[-1][0] + term) <= LONGEST_QUERY
+        text, named = batches.pop() if has_room else (query, [])
+        batches.append((text + term, [*named, conversation]))
+    return dict(batches)
+
+
 class SlackSearch:
-    def __init__(self, api: Reader, me: Identity) -> None:
+    def __init__(self, api: Reads, me: Identity) -> None:
         self._api = api
         self._me = me
 
@@ -72,11 +95,11 @@ class SlackSearch:
         found = await self._api.call(
             "search.messages", query=query, count=size, page=number, sort=sort, sort_dir="desc"
         )
-        matches = objects(field_of(found, "messages", "matches"))
-        pages = field_of(found, "messages", "paging", "pages") or field_of(
-            found, "messages", "pagination", "page_count"
-        )
+        results = found.get("messages")
+        matches = objects(field_of(results, "matches"))
+        pages = field_of(results, "paging", "pages") or field_of(results, "pagination", "page_count")
         return Hits(
-            [Hit.parse(match) for match in matches if field_of(match, "channel", "id")],
-            pages or number + (len(matches) >= size),
+            hits=[Hit.parse(match) for match in matches if field_of(match, "channel", "id")],
+            is_last=number >= pages if pages else len(matches) < size,
+            total=field_of(results, "total") or (number - 1) * size + len(matches),
         )

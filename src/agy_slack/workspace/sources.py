@@ -21,6 +21,7 @@ from agy_slack.wire import Reply, Transport
 from agy_slack.workspace.directory.conversations import ConversationDirectory
 from agy_slack.workspace.directory.people import PeopleDirectory
 from agy_slack.workspace.directory.places import Places
+from agy_slack.workspace.recent import RecentAnswers
 from agy_slack.workspace.rules import Rules
 from agy_slack.workspace.slack_search import SlackSearch
 
@@ -50,6 +51,7 @@ class Sources:
         self.cache = Cache(backend.cache_dir and backend.cache_dir / _cache_file(me), backend.clock)
         self.state = State(backend.state_path, backend.clock)
         self.conversations = conversations
+        self.recent = RecentAnswers()
         self.search = SlackSearch(api, me)
         self.people = PeopleDirectory(api, me, self.cache, conversations, self.search)
         self.places = Places(api, me, self.cache, conversations, self.people, self.search)
@@ -84,6 +86,7 @@ class Sources:
     async def close(self) -> None:
         await self.people.loader.close()
         await self.places.loader.close()
+        self.recent.clear()
         self.cache.close()
         self.state.database.close()
 

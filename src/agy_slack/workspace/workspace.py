@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from agy_slack.config.model import Settings
+from agy_slack.workspace.arrivals import Arrivals
 from agy_slack.workspace.completion import Completion
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.cursors import Cursors
@@ -10,6 +11,7 @@ from agy_slack.workspace.files import Files
 from agy_slack.workspace.health import Health
 from agy_slack.workspace.messages import Messages
 from agy_slack.workspace.outlet import Outlet
+from agy_slack.workspace.overviews.service import Overviews
 from agy_slack.workspace.people import People
 from agy_slack.workspace.reading import Windows
 from agy_slack.workspace.search import Search
@@ -30,7 +32,9 @@ class Workspace:
         self.messages = Messages(sources, self.conversations)
         self.windows = Windows(sources, self.conversations)
         self.search = Search(sources, self.conversations)
-        self.unreads = UnreadsService(sources)
+        self.overviews = Overviews(sources, self.conversations, self.search)
+        self.arrivals = Arrivals(sources, self.conversations)
+        self.unreads = UnreadsService(sources, self.conversations)
         self.files = Files(sources)
         self.cursors = Cursors(sources)
         self.completion = Completion(sources)

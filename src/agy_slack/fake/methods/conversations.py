@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from zlib import crc32
 
 from agy_slack.fake import views
 from agy_slack.fake.model import NEVER_READ, SCOPE_FAMILY, Conversation, Failure, invalid_arguments
@@ -27,6 +28,11 @@ def _unarchived_page(request: Request, conversations: Sequence[Conversation]) ->
     found, more = page(request, conversations)
     hide_archived = request.flag("exclude_archived")
     return [conversation for conversation in found if not (hide_archived and conversation.archived)], more
+
+
+def _is_left_out(request: Request, conversation: Conversation) -> bool:
+    share = request.store.quirks.unlisted_group_dms
+    return conversation.kind == "mpim" and crc32(conversation.id.encode()) % 100 < share * 100
 
 
 def _view(request: Request, conversation: Conversation, *, counted: bool = False) -> Json:
@@ -72,7 +78,7 @@ def users_conversations(request: Request) -> Json:
     if user_id not in store.users:
         raise Failure("user_not_found")
     joined = [each for each in store.joined[user_id] if each.kind in types and each.visible_to(request.me)]
-    found, more = _unarchived_page(request, joined)
+    found, more = _unarchived_page(request, [each for each in joined if not _is_left_out(request, each)])
     return {"channels": [views.conversation(store, each, request.me, membership=False) for each in found], **more}
 
 

@@ -82,6 +82,8 @@ def replies(request: Request) -> Json:
     if last_read := conversation.thread_read.get((ts, request.me)):
         unread = len(thread) - bisect_right(thread, last_read)
         head |= {"subscribed": True, "last_read": last_read, "unread_count": unread}
+    elif (ts, request.me) in conversation.unfollowed:
+        head["subscribed"] = False
     room = pager.size - 1 if pager.size > 1 else pager.size
     found, position = _forwards(pager, thread, *_window(request, thread), room)
     messages = [head, *(views.message(conversation, reply) for reply in found)]

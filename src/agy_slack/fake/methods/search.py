@@ -9,16 +9,15 @@ from agy_slack.wire import Json
 
 _OPTIONS = "query count page sort sort_dir highlight team_id"
 _MOST = 100
-_NEARBY_SECONDS = 300
 
 
-def _merged(index: Index, hits: list[str]) -> list[str]:
+def _merged(index: Index, hits: list[str], seconds: float) -> list[str]:
     """Of several nearby hits in one conversation, only the first."""
     kept = []
     last_kept: dict[str, float] = {}
     for ts in hits:
         place = index.places[ts].id
-        if float(ts) - last_kept.get(place, 0) > _NEARBY_SECONDS:
+        if float(ts) - last_kept.get(place, 0) >= seconds:
             last_kept[place] = float(ts)
             kept.append(ts)
     return kept
@@ -50,13 +49,17 @@ def search(request: Request) -> Json:
     store, text = request.store, request.get("query")
     if not text.strip():
         raise Failure("no_query")
+    if len(text) > (store.quirks.search_longest_query or len(text)):
+        raise invalid_arguments("query is too long")
     size = min(request.number("count", 20), _MOST, store.quirks.page_size or _MOST)
     page = request.number("page", 1)
     sort, direction = request.get("sort") or "score", request.get("sort_dir") or "desc"
     if page > _MOST or sort not in ("score", "timestamp") or direction not in ("asc", "desc"):
         raise invalid_arguments("page, sort or sort_dir is out of range")
     query = Query(store, request.token.user, text)
-    hits = _merged(store.index, query.hits()) if store.quirks.search_merges else query.hits()
+    hits = query.hits()
+    if store.quirks.search_merges_within:
+        hits = _merged(store.index, hits, store.quirks.search_merges_within)
     if sort == "score" and query.has_words:
         # The words make up more of a short message, so it scores higher.
         hits.sort(key=lambda ts: -len(store.index.message(ts)["text"]))

@@ -11,6 +11,7 @@ from rich.text import Text
 from agy_slack.errors import Hint, Problem
 from agy_slack.markup.body import Body
 from agy_slack.present import outline
+from agy_slack.present.screen.chart import chart
 from agy_slack.present.screen.difference import difference
 from agy_slack.present.screen.text import (
     QUIET,
@@ -24,6 +25,7 @@ from agy_slack.present.screen.text import (
     wrapped,
 )
 from agy_slack.present.wording.outlines import outline_of
+from agy_slack.present.wording.transcripts import who_reacted
 from agy_slack.records.messages import Reaction
 from agy_slack.records.pages import Record
 
@@ -64,6 +66,8 @@ class Screen:
                 return self._transcript(part)
             case outline.Table():
                 return self._table(part)
+            case outline.Chart():
+                return [self._rule(safe(part.title, "bold")), *chart(part.bars, self._width)]
             case outline.Facts():
                 return self._wrapped(Drawn(_fact(*line), others=Text(_BODY)) for line in part.lines)
             case outline.Document():
@@ -124,8 +128,9 @@ class Screen:
         margin = Text(" " * lead.cell_len + _BODY)
         yield from self._wrapped([Drawn(_header(entry), lead, margin)])
         lines = draw_body(entry.body)
-        if entry.is_excerpt:
-            lines = [self._excerpt(lines, self._width - margin.cell_len)]
+        if entry.excerpt_length:
+            rows = max(1, entry.excerpt_length // 100)
+            lines = [self._excerpt(lines, (self._width - margin.cell_len) * rows)]
         if marked_words:
             for line in lines:
                 line.text.highlight_words(marked_words, _MATCH, case_sensitive=False)
@@ -197,5 +202,4 @@ def _header(entry: outline.Entry) -> Text:
 
 
 def _reaction(reaction: Reaction) -> Text:
-    text = f"{with_glyphs(f':{reaction.emoji}:')} {reaction.total}"
-    return safe(f"{text} (you)", "bold blue") if reaction.is_mine else safe(text, QUIET)
+    return safe(f"{with_glyphs(f':{reaction.emoji}:')} {who_reacted(reaction)}", "blue" if reaction.is_mine else QUIET)

@@ -12,6 +12,10 @@ HIDDEN_BY_RULES = say("Conversations that the user's channel rules hide are left
 
 
 def gap_words(gap: Gap, now: datetime) -> Phrase:
+    return (f"{gap.where}: ", *_what_is_missing(gap, now)) if gap.where else _what_is_missing(gap, now)
+
+
+def _what_is_missing(gap: Gap, now: datetime) -> Phrase:
     why = gap.problem.phrase if gap.problem else ()
     match gap.kind:
         case "failure":

@@ -6,18 +6,22 @@ from typing import Any
 from agy_slack.errors import Problem
 from agy_slack.models import Conversation, Person
 from agy_slack.present.outline import Outline, Sentence
-from agy_slack.present.wording import listings, messages, unreads
+from agy_slack.present.wording import listings, messages, overviews, readings, searches, unreads
 from agy_slack.records.listings import Account, ConversationList, Diagnosis, OwnStatus, PeopleList, Profile
-from agy_slack.records.messages import ChosenMessages, Pins, Reading, ScheduledList, SearchResults
+from agy_slack.records.messages import ChosenMessages, News, Pins, Reading, Readings, ScheduledList, SearchResults
+from agy_slack.records.overviews import Overview
 from agy_slack.records.pages import Record
 from agy_slack.records.texts import FileContent, MessageText
 from agy_slack.records.unreads import Unreads
 from agy_slack.writes.plan import Preview, Receipt
 
 _WORDINGS: dict[type[Record], Callable[[Any], Outline]] = {
-    Reading: messages.reading,
+    Reading: readings.reading,
+    Readings: readings.readings,
+    News: messages.news,
+    Overview: overviews.overview,
     ChosenMessages: messages.chosen_messages,
-    SearchResults: messages.search_results,
+    SearchResults: searches.search_results,
     Pins: messages.pins,
     ScheduledList: messages.scheduled_list,
     FileContent: messages.file_content,

@@ -137,7 +137,7 @@ def _evidence(outcome: Outcome, now: datetime) -> Outline:
             return [say(f"You have no message in {label} since the attempt, though it could still arrive.")]
         builder = TranscriptBuilder(now)
         for message in evidence.own_messages:
-            builder.add(message, is_excerpt=True)
+            builder.add(message, excerpt="short")
         return [say(f"Your messages in {label} since just before the attempt:"), builder.done()]
     return [say("To check: ", _way_to_check(outcome.step))]
 

@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
+from typing import Literal
 
 from agy_slack.parse.names import fold
 from agy_slack.parse.times import local
 from agy_slack.present.clock import date_label, day_label
 from agy_slack.present.outline import Entry, Heading, Transcript
-from agy_slack.records.messages import Author, ShownMessage
+from agy_slack.records.messages import Author, Reaction, ShownMessage
 from agy_slack.text import count
 
 # A name such as "You" must not read as one of our own marks.
 _NOT_NAMES = ("", "you", "bot")
+_EXCERPT_LENGTHS = {None: 0, "short": 100, "long": 200}
 
 
 class TranscriptBuilder:
@@ -41,15 +43,13 @@ class TranscriptBuilder:
         *,
         where: str = "",
         is_reply: bool = False,
-        is_excerpt: bool = False,
+        excerpt: Literal["short", "long"] | None = None,
     ) -> Entry:
-        author = message.author
-        when = local(message.at, self._now.tzinfo)
-        day = "" if when.date() == self._day else f"{date_label(when, self._now)} "
+        author, is_excerpt = message.author, excerpt == "short"
         full_name = _full_name(author)
         is_spelled = _letters(full_name) in ("", _letters(author.handle))
         entry = Entry(
-            when=f"{day}{when:%H:%M}",
+            when=self._when(message.at),
             author=author.label,
             ref=message.ref,
             body=message.body,
@@ -60,11 +60,25 @@ class TranscriptBuilder:
             facts=(*facts, *(() if is_excerpt else _own_facts(message))),
             reactions=() if is_excerpt else message.reactions,
             is_reply=is_reply,
-            is_excerpt=is_excerpt,
+            excerpt_length=_EXCERPT_LENGTHS[excerpt],
         )
         self._introduced.add(author.id)
         self.rows.append(entry)
         return entry
+
+    def replies_fact(self, parent: ShownMessage, shown: int = 0) -> list[str]:
+        """Says how many replies it has, unless they are all below it."""
+        if parent.reply_count <= shown:
+            return []
+        replies = count(parent.reply_count, "reply", "replies")
+        if shown or not parent.last_reply_at:
+            return [f"{replies} with {shown} below" if shown else replies]
+        by = f" by {parent.last_reply_by.label}" if parent.last_reply_by else ""
+        return [f"{replies}, last{by} {self._when(parent.last_reply_at)}"]
+
+    def _when(self, moment: int) -> str:
+        when = local(moment, self._now.tzinfo)
+        return f"{when:%H:%M}" if when.date() == self._day else f"{date_label(when, self._now)} {when:%H:%M}"
 
     def add_threads(
         self,
@@ -92,25 +106,25 @@ class TranscriptBuilder:
                 if day_headings:
                     self.start_day(at)
                 in_thread = ["reply in a thread"] if top.is_reply else []
-                self.add(top, [*facts(top), *in_thread, *replies_fact(top.reply_count, len(replies[at]))])
+                self.add(top, [*facts(top), *in_thread, *self.replies_fact(top, len(replies[at]))])
             else:
-                self.add(top, ["earlier parent"], is_excerpt=True)
+                self.add(top, ["earlier parent"], excerpt="short")
             for reply in replies[at]:
                 self.add(reply, facts(reply), is_reply=True)
 
 
 def one_message(message: ShownMessage, now: datetime, *, whole: bool = False) -> Transcript:
     builder = TranscriptBuilder(now)
-    builder.add(message, is_excerpt=not whole)
+    builder.add(message, excerpt=None if whole else "short")
     return builder.done()
 
 
-def replies_fact(total: int, shown: int) -> list[str]:
-    """Says how many replies a parent has, unless they are all below it."""
-    if total <= shown:
-        return []
-    replies = count(total, "reply", "replies")
-    return [f"{replies} with {shown} below" if shown else replies]
+def who_reacted(reaction: Reaction) -> str:
+    names = [*(["you"] if reaction.is_mine else []), *(person.label for person in reaction.others)]
+    if not names:
+        return str(reaction.total)
+    unnamed = reaction.total - len(names)
+    return " ".join(names) + (f" +{unnamed}" if unnamed > 0 else "")
 
 
 def _own_facts(message: ShownMessage) -> list[str]:

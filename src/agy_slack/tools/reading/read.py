@@ -1,4 +1,4 @@
-"""Read a conversation, a thread or a file."""
+"""Read conversations, a thread or a file."""
 
 from dataclasses import replace
 from typing import Annotated, NamedTuple
@@ -6,18 +6,32 @@ from typing import Annotated, NamedTuple
 from agy_slack import budget
 from agy_slack.errors import BadInput, NotFound, Problem, Unavailable
 from agy_slack.models import Place
+from agy_slack.parse.cursors import bad_cursor
 from agy_slack.parse.links import Link, parse_file, parse_link
-from agy_slack.parse.times import Window, parse_window
-from agy_slack.records.messages import ChosenMessages, Reading, ScheduledList, ShownMessage
+from agy_slack.records.messages import ChosenMessages, Reading, Readings, ScheduledList, ShownMessage
 from agy_slack.records.pages import Gap, Page
 from agy_slack.records.texts import Excerpt, FileContent, MessageText
 from agy_slack.text import fitting, quoted, split_list
 from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
-from agy_slack.tools.params import CHANNEL, CURSOR, LATEST, LIMIT, LINKS, MESSAGE, SINCE, Param, Switch
+from agy_slack.tools.params import (
+    CHANNEL,
+    CURSOR,
+    LATEST,
+    LIMIT,
+    LINKS,
+    MESSAGE,
+    SINCE,
+    ChannelName,
+    Choice,
+    Param,
+    Seconds,
+    Switch,
+)
 from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
+from agy_slack.workspace.arrivals import Lookout
 from agy_slack.workspace.messages import Target
-from agy_slack.workspace.reading import Position
+from agy_slack.workspace.reading import Position, Selection
 
 _MOST_MESSAGES = 50
 
@@ -30,6 +44,22 @@ MESSAGES = Param(
 )
 THREADS = Switch("Include replies. On by default.", "false: omit replies")
 FILE = Param("A file's ID or link: shows an image or text.", "File ID or link")
+CHANNELS = ChannelName(
+    "#channel, @person, a link or an ID. #a,#b reads up to 20; @a,@b is a group DM.",
+    "#eng, @maya, any Slack link; #a,#b reads up to 20",
+    also_called=" ".join(CHANNEL.also_called),
+    many=True,
+)
+SORT = Choice(("newest", "oldest"), "Which end to keep when it does not all fit. Default: newest.", "Which end to keep")
+FIND = Param("Keep only the messages that hold this text, in any letter case.", "Only messages with this text")
+OVERVIEW = Switch(
+    "Give its shape instead: when, who, the busiest threads and runs from bots.",
+    "Shape of a large window: when, who, busiest threads, bot runs",
+)
+WAIT = Seconds(
+    f"Wait until someone else posts there, for at most {Seconds.most} seconds.",
+    f"Wait up to this many seconds (max {Seconds.most}) for someone else to post",
+)
 SCHEDULED = Switch("List your scheduled messages.", "List scheduled messages")
 
 
@@ -37,6 +67,10 @@ class Offset(NamedTuple):
     """Into a file's text, or a list of messages."""
 
     start: int
+
+
+class Positions(NamedTuple):
+    each: tuple[Position, ...]
 
 
 class TextOffset(NamedTuple):
@@ -52,61 +86,122 @@ class AfterScheduled(NamedTuple):
 
 
 @tool(
-    "Read a channel or DM with its threads in one call (default: latest 30), one message's thread, or a file.",
+    "Read channels or DMs with their threads in one call (default: latest 30), one message's thread, or a file.",
     positional=("channel",),
-    examples=("'#eng' --since today", "@maya", "'#eng' --since monday --latest yesterday --no-threads", "bodakir"),
+    examples=(
+        "'#eng' --since today",
+        "eng,ops,@maya --since monday --no-threads",
+        "inc-routing-latency --overview",
+        "ops --since 7d --find timeout",
+        "bodakir --wait",
+    ),
     read_scopes=(*LISTING_SCOPES, *HISTORY_SCOPES, "search:read", "files:read"),
 )
 async def read(
     context: Context,
-    channel: Annotated[str | None, CHANNEL.but(hint="#eng, @maya, ID or any Slack link")] = None,
+    channel: Annotated[str | None, CHANNELS] = None,
     message: Annotated[str | None, MESSAGES] = None,
-    since: Annotated[str | None, SINCE.but(hint="today, this morning, monday, 9am, 4h, Jan 5, ISO")] = None,
+    since: Annotated[str | None, SINCE.but(hint="today, this morning, monday, 9am PT, 4h, Jan 5, Q4, ISO")] = None,
     latest: Annotated[str | None, LATEST] = None,
     threads: Annotated[bool, THREADS] = True,
     file: Annotated[str | None, FILE] = None,
     scheduled: Annotated[bool, SCHEDULED] = False,
+    sort: Annotated[str, SORT] = "newest",
+    find: Annotated[str, FIND] = "",
+    overview: Annotated[bool, OVERVIEW] = False,
+    wait: Annotated[int, WAIT] = 0,
     links: Annotated[bool, LINKS] = False,
     limit: Annotated[int | None, LIMIT] = None,
     cursor: Annotated[str | None, CURSOR] = None,
 ) -> Page:
-    workspace, limits = context.workspace, context.limits
+    choosing = {"sort": sort == "oldest", "find": find}
+    about_a_window = {"since": since, "latest": latest, **choosing, "overview": overview, "wait": wait}
     if scheduled:
-        refuse_ignored(
-            "scheduled", message=message, file=file, since=since, latest=latest, threads=not threads, links=links
-        )
+        refuse_ignored("scheduled", message=message, file=file, threads=not threads, links=links, **about_a_window)
         return await _scheduled(context, channel, limit)
     if channel and not file and (link := parse_link(channel)) and link.file:
         channel, file = None, channel
     if file:
-        refuse_ignored(
-            "file", channel=channel, message=message, since=since, latest=latest, threads=not threads, limit=limit
-        )
+        refuse_ignored("file", channel=channel, message=message, threads=not threads, limit=limit, **about_a_window)
         return await _file(context, file)
     if message and (len(chosen := split_list(message)) > 1 or not threads):
-        refuse_ignored("a list of messages", since=since, latest=latest, limit=limit)
+        refuse_ignored("a list of messages", limit=limit, **about_a_window)
         return await _chosen(context, channel, chosen)
+    if wait:
+        refuse_ignored("wait", latest=latest, threads=not threads, overview=overview, limit=limit, **choosing)
+        return await _wait(context, channel, message, since, wait, links)
+    if cursor:
+        return await _go_on(context, limit, links)
+
+    workspace, limits = context.workspace, context.limits
+    window = await workspace.messages.window(since, latest)
+    places, target = await _locate(context, channel, message)
+    if target:
+        refuse_ignored("a message as channel", threads=not threads)
+    if overview:
+        refuse_ignored("overview", limit=limit, **choosing)
+        overviews = workspace.overviews
+        shape = (
+            overviews.of_thread(target, window) if target else overviews.of_window(places, window, with_replies=threads)
+        )
+        return replace(await shape, with_links=links)
+    selection = Selection(window, with_replies=threads, oldest_first=sort == "oldest", find=find)
+    if target:
+        return await _around(context, target, selection, limit, links)
+    starts = [(place, workspace.windows.start(place, selection)) for place in places]
+    if len(starts) > 1:
+        return await _several(context, starts, limit, links)
+    return context.continued(*await workspace.windows.page(*starts[0], limit=limit, links=links, limits=limits))
+
+
+async def _locate(context: Context, channel: str | None, message: str | None) -> tuple[list[Place], Target | None]:
+    workspace = context.workspace
+    if channel and not message and len(split_list(channel)) > 1:
+        return await workspace.conversations.places(channel), None
+    place, named = await workspace.messages.locate(channel, message)
+    return [place], await workspace.messages.target(place, named) if named else None
+
+
+async def _go_on(context: Context, limit: int | None, links: bool) -> Page:
+    workspace = context.workspace
+
+    async def placed(position: Position) -> tuple[Place, Position]:
+        return await workspace.conversations.place(f"<#{position.channel}>"), position
 
     if text_offset := context.position(TextOffset):
         return await _rest_of_text(context, text_offset)
-    if position := context.position(Position):
-        place = await workspace.conversations.place(f"<#{position.channel}>")
-        page, rest = await workspace.windows.page(place, position, limit=limit, links=links, limits=limits)
-        return context.continued(replace(page, is_continued=True), rest)
-
-    window = parse_window(since, latest, workspace.now())
-    place, named = await workspace.messages.locate(channel, message)
-    if named:
-        refuse_ignored("a message as channel", threads=not threads)
-        return await _around(context, await workspace.messages.target(place, named), window, limit, links)
-    page, rest = await workspace.windows.first_page(
-        place, window, with_replies=threads, limit=limit, links=links, limits=limits
-    )
+    if positions := context.position(Positions):
+        return await _several(context, await budget.together(*map(placed, positions.each)), limit, links)
+    if not (position := context.position(Position)):
+        raise bad_cursor()
+    page, rest = await workspace.windows.page(*await placed(position), limit=limit, links=links, limits=context.limits)
     return context.continued(page, rest)
 
 
-async def _around(context: Context, target: Target, window: Window, limit: int | None, links: bool) -> Reading:
-    page, rest = await context.workspace.windows.around(target, window, limit=limit, links=links, limits=context.limits)
+async def _several(context: Context, starts: list[tuple[Place, Position]], limit: int | None, links: bool) -> Readings:
+    page, rests = await context.workspace.windows.pages(starts, limit=limit, links=links, limits=context.limits)
+    return context.continued(page, Positions(tuple(rests)) if rests else None)
+
+
+async def _wait(
+    context: Context, channel: str | None, message: str | None, since: str | None, seconds: int, links: bool
+) -> Reading:
+    workspace = context.workspace
+    if lookout := context.position(Lookout):
+        place = await workspace.conversations.place(f"<#{lookout.channel}>")
+    else:
+        (place, *others), target = await _locate(context, channel, message)
+        refuse_ignored("wait", **{"a list of conversations": others, "another read's cursor": context.has_position})
+        window = await workspace.messages.window(since, None)
+        root = target.message.root if target else 0
+        lookout = await workspace.arrivals.begin(place, root, window.since, after_my_last=True)
+    page = await workspace.arrivals.wait(place, lookout, seconds, links=links, limits=context.limits)
+    return replace(page, keep_waiting=context.cursor_to(lookout))
+
+
+async def _around(context: Context, target: Target, selection: Selection, limit: int | None, links: bool) -> Reading:
+    windows = context.workspace.windows
+    page, rest = await windows.around(target, selection, limit=limit, links=links, limits=context.limits)
     text, message = target.shown.body.text, target.message
     shown_length = fitting(text, context.limits.longest_body)
     if shown_length < len(text):
@@ -143,7 +238,7 @@ async def _chosen(context: Context, channel: str | None, names: list[str]) -> Ch
 
     async def fetch(place: Place, link: Link | None) -> ShownMessage | Problem:
         try:
-            return (await messages.target(place, link)).shown
+            return (await messages.target(place, link, closed=True)).shown
         except (NotFound, Unavailable) as problem:
             return problem
 

@@ -8,14 +8,20 @@ from agy_slack.errors import BadInput, StillLoading
 from agy_slack.models import Person
 from agy_slack.parse.names import has_handle, parse_name
 from agy_slack.records.listings import PeopleList, Profile
+from agy_slack.records.overviews import Overview
 from agy_slack.records.pages import Gap
+from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
-from agy_slack.tools.params import CURSOR, LIMIT, ChannelName, PersonName
+from agy_slack.tools.params import CURSOR, LIMIT, ChannelName, PersonName, Switch
 from agy_slack.tools.spec import tool
 from agy_slack.workspace.people import People
 
-QUERY = PersonName("A name, handle, email or ID.", also_called="q search name user email")
+QUERY = PersonName("A name, handle, title, email or ID.", also_called="q search name user email")
 MEMBER_OF = ChannelName("Only members of this #channel or @group.", "#channel or @group", also_called="channel group")
+OVERVIEW = Switch(
+    "For one person: where they are active, with whom, and threads to read first.",
+    "One person: where active, with whom, threads to read",
+)
 _SIMILAR_NAMES = 6
 _USUAL_LIMIT = 50
 
@@ -25,19 +31,25 @@ class After(NamedTuple):
 
 
 @tool(
-    "Find people by name or email. One match gives title, status, local time and shared channels.",
+    "Find people by name, title or email. One match gives title, status, local time and shared channels.",
     positional=("query",),
-    examples=("maya", "--member-of @oncall"),
+    examples=("maya", "designer", "--member-of @oncall", "@maya --overview"),
     read_scopes=("users:read", "users:read.email", "usergroups:read"),
 )
 async def users(
     context: Context,
     query: Annotated[str, QUERY] = "",
     member_of: Annotated[str, MEMBER_OF] = "",
+    overview: Annotated[bool, OVERVIEW] = False,
     limit: Annotated[int | None, LIMIT] = None,
     cursor: Annotated[str | None, CURSOR] = None,
-) -> PeopleList | Profile:
+) -> PeopleList | Profile | Overview:
     people = context.workspace.people
+    if overview:
+        refuse_ignored("overview", member_of=member_of, limit=limit)
+        if not query:
+            raise BadInput("overview needs a person.", "Give their name as query.")
+        return await context.workspace.overviews.of_person(await people.resolve(query))
     if query.startswith("@") and not member_of and await people.group(query):
         query, member_of = "", query
     limit = limit or context.limits.page_size(_USUAL_LIMIT)

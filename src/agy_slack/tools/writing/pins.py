@@ -35,7 +35,7 @@ async def pins(
         raise BadInput("Nothing was pinned or unpinned.", *fix)
 
     place, _ = await messages.locate(channel, None)
-    pinned = tuple(await messages.show(place, await messages.pinned(place)))
+    pinned = tuple(await messages.show(place, await messages.pinned(place), closed=True))
 
     def with_whole(count: int) -> Pins:
         return Pins(now=context.workspace.now(), place=place, messages=pinned, shown_whole=count)

@@ -1,49 +1,49 @@
-"""Finds every conversation with a hit, in far fewer calls than there are pages of hits."""
+"""Finds every conversation with a hit, in far fewer calls than there are pages of hits.
 
+Slack documents neither several `in:` terms as alternatives nor `-in:`, so each is trusted only once it has been seen
+to work. Plain paging is the last resort.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agy_slack import budget
-from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal
-from agy_slack.workspace.slack_search import Hit, Hits, SlackSearch, term_for
+from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal, Unavailable
+from agy_slack.models import Conversation
+from agy_slack.workspace.slack_search import LONGEST_QUERY, Hit, Hits, SlackSearch, in_batches, term_for
 
-FIRST_PAGE_PATIENCE = 8
+_MOST_LISTING_CALLS = 12
 
 
 @dataclass
 class Activity:
     hits: list[Hit] = field(default_factory=list)
     complete_from: int | None = None
-    """Every conversation with a hit from here on was seen."""
-    can_exclude: bool = False
-    """Whether Slack was seen to honour `-in:`."""
+    """Every wanted conversation with a hit from here on was seen."""
+    can_list: bool = False
+    """Whether Slack was seen to take several `in:` terms as alternatives."""
     failure: Problem | None = None
 
 
-async def find_activity(search: SlackSearch, query: str, since: int, *, most_calls: int) -> Activity:
-    """Leaving out the conversations already seen gets past the busy ones.
-
-    Slack may refuse, ignore or misread `-in:`, so plain paging takes over at any sign of that.
-    """
+async def find_activity(
+    search: SlackSearch, query: str, since: int, wanted: Sequence[Conversation] | None, *, most_pages: int
+) -> Activity:
+    """With `wanted`, hits elsewhere are only in the way, as they are in a company's many public channels."""
     finder = _Finder(search, query, since)
-    activity = finder.activity
     try:
-        await finder.next_page(patience=FIRST_PAGE_PATIENCE)
+        await finder.next_page()
     except SLACK_FAILURES as failure:
-        activity.failure = failure
-        return activity
+        finder.activity.failure = failure
+        return finder.activity
 
-    is_excluding = True
-    for _ in range(most_calls - 1):
-        if activity.complete_from in (None, since):
-            break
-        try:
-            if is_excluding:
-                is_excluding = await finder.skip_seen_conversations()
-            else:
-                await finder.next_page(patience=0)
-        except SLACK_FAILURES:
-            break
-    return activity
+    with suppress(Unavailable):
+        if wanted is not None and not finder.is_done:
+            with suppress(SlackRefusal):
+                await finder.list_the_unseen(wanted)
+        with suppress(SlackRefusal), budget.within(patience=0):
+            await finder.page_past_the_seen(most_pages - 1)
+    return finder.activity
 
 
 class _Finder:
@@ -54,38 +54,74 @@ class _Finder:
         self._base_query = self._query = query
         self._page_number = 0
 
-    async def next_page(self, *, patience: float) -> None:
-        self._page_number += 1
-        self._advance(await self._fetch(self._query, self._page_number, patience))
+    @property
+    def is_done(self) -> bool:
+        return self.activity.complete_from in (None, self._since)
 
-    async def skip_seen_conversations(self) -> bool:
-        """Returns whether that seems to work."""
-        activity = self.activity
-        seen = {hit.conversation.id: f"-{term_for(hit.conversation)}" for hit in activity.hits}
-        narrower = " ".join([self._base_query, *seen.values()])
-        try:
-            page = await self._fetch(narrower, 1, patience=0)
-        except SlackRefusal:
-            activity.can_exclude = False
-            return False
-        if any(hit.conversation.id in seen for hit in page.hits):
-            activity.can_exclude = False
-        elif page.hits:  # An empty page may also mean that Slack misread the query.
-            activity.can_exclude = True
-        if activity.can_exclude:
-            self._query, self._page_number = narrower, 1
-            self._advance(page)
-        return activity.can_exclude
+    def _seen(self) -> dict[str, Conversation]:
+        return {hit.conversation.id: hit.conversation for hit in self.activity.hits}
 
-    async def _fetch(self, query: str, number: int, patience: float) -> Hits:
-        with budget.within(patience=patience):
-            page = await self._search.page(query, number)
+    async def _fetch(self, query: str, number: int = 1) -> Hits:
+        page = await self._search.page(query, number)
         self.activity.hits += [hit for hit in page.hits if hit.message.at >= self._since]
         return page
 
     def _advance(self, page: Hits) -> None:
-        if self._page_number >= page.pages:
+        if page.is_last or page.reaches(self._since):
             self.activity.complete_from = self._since
         elif page.hits:
-            oldest = min(hit.message.at for hit in page.hits)
-            self.activity.complete_from = max(oldest, self._since)
+            self.activity.complete_from = min(hit.message.at for hit in page.hits)
+
+    async def next_page(self) -> None:
+        self._page_number += 1
+        self._advance(await self._fetch(self._query, self._page_number))
+
+    async def list_the_unseen(self, wanted: Sequence[Conversation]) -> None:
+        """Asks for the conversations by name, again and again without those that have shown themselves."""
+        seen = self._seen()
+        unseen = [item for item in wanted if item.id not in seen]
+        quiet: list[Conversation] = []
+        calls = 0
+        while unseen:
+            batches = in_batches(self._base_query, unseen)
+            calls += len(batches)
+            if calls > _MOST_LISTING_CALLS:
+                return
+            pages = await budget.together(*(self._fetch(query) for query in batches))
+            unseen = []
+            for batch, page in zip(batches.values(), pages, strict=True):
+                active = {hit.conversation.id for hit in page.hits}
+                if not active <= {item.id for item in batch}:
+                    return
+                self.activity.can_list |= len(active) > 1
+                is_finished = page.is_last or page.reaches(self._since)
+                (quiet if is_finished else unseen).extend(item for item in batch if item.id not in active)
+        if not quiet or self.activity.can_list or await self._finds_one_among_others(quiet):
+            self.activity.complete_from = self._since
+
+    async def _finds_one_among_others(self, quiet: list[Conversation]) -> bool:
+        """Silence shows nothing until a conversation that is known to be active is found in the middle of a list."""
+        active = self.activity.hits[0].conversation
+        query = " ".join([self._base_query, *map(term_for, (quiet[0], active, quiet[-1]))])
+        self.activity.can_list = any(hit.conversation.id == active.id for hit in (await self._fetch(query)).hits)
+        return self.activity.can_list
+
+    async def page_past_the_seen(self, most_calls: int) -> None:
+        may_exclude, has_excluded = True, False
+        for _ in range(most_calls):
+            if self.is_done:
+                return
+            seen = self._seen()
+            narrower = " ".join([self._base_query, *(f"-{term_for(item)}" for item in seen.values())])
+            if not may_exclude or len(narrower) > LONGEST_QUERY:
+                await self.next_page()
+                continue
+            may_exclude = False
+            with suppress(SlackRefusal):
+                page = await self._fetch(narrower)
+                is_honoured = all(hit.conversation.id not in seen for hit in page.hits)
+                # A first page that is empty may also mean that Slack misread the query.
+                may_exclude = has_excluded = is_honoured and (has_excluded or bool(page.hits))
+                if may_exclude:
+                    self._query, self._page_number = narrower, 1
+                    self._advance(page)

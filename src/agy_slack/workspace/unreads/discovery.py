@@ -1,107 +1,160 @@
-"""Uses search to find where something happened, and queues those places for checking."""
+"""Uses search to find where something happened."""
 
-from collections import defaultdict
+from contextlib import suppress
 
 from agy_slack import budget
-from agy_slack.errors import SlackRefusal, Unavailable
-from agy_slack.markup.pings import pinged
-from agy_slack.models import Conversation, Message
-from agy_slack.parse.times import Window
+from agy_slack.errors import SLACK_FAILURES, SlackRefusal, Unavailable
+from agy_slack.models import Conversation
+from agy_slack.parse.times import MINUTE, SECOND, Window
 from agy_slack.records.unreads import Urgency
-from agy_slack.workspace.slack_search import LAST_PAGE, Hit, days_around, term_for
+from agy_slack.workspace.recent import Rereads
+from agy_slack.workspace.slack_search import LAST_PAGE, Hit, Hits, SlackSearch, days_around, in_batches
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.unreads.activity import FIRST_PAGE_PATIENCE, Activity, find_activity
-from agy_slack.workspace.unreads.progress import PendingCheck, PendingSearch, Progress
+from agy_slack.workspace.unreads.activity import Activity, find_activity
+from agy_slack.workspace.unreads.progress import PendingSearch, Progress
+from agy_slack.workspace.unreads.sightings import Sightings
 
-_SECONDS = 12
-_SEARCHES_AT_ONCE, _PAGES_A_SEARCH = 6, 2
-_CALLS_FOR_ACTIVITY, _CALLS_FOR_DMS = 8, 3
-_THREADS_PATIENCE = 4
-_LIKELIEST_FIRST = ("dm", "group", "private", "public")
+_SECONDS = 10
+_SEARCHES_AT_ONCE, _PAGES_A_SEARCH = 8, 3
+_PAGES_FOR_ACTIVITY, _PAGES_FOR_DMS = 6, 3
+_USUAL_LAG = 5 * MINUTE
 
 
 class Discovery:
-    def __init__(
-        self, sources: Sources, progress: Progress, conversations: dict[str, Conversation], my_groups: list[str]
-    ) -> None:
+    """Searches that an earlier scan made within the minute are not made again: only what came since is looked for."""
+
+    def __init__(self, sources: Sources, progress: Progress, sightings: Sightings, my_groups: list[str]) -> None:
         self._sources = sources
         self._progress = progress
-        self._conversations = conversations
+        self._question = progress.question
+        self._sightings = sightings
         self._me = sources.me.id
         self._my_groups = my_groups
-        self._in_window = days_around(Window(progress.since), sources.zone)
+        self._reads = Rereads(sources.api, sources.recent, refreshes=False)
+        self._search = SlackSearch(self._reads, sources.me)
         self._failure: Unavailable | None = None
-        self._my_threads: set[tuple[str, int]] = set()
-        self.hits: dict[str, dict[int, Message]] = defaultdict(dict)
-        """By conversation and moment."""
 
-    async def start(self) -> None:
-        progress = self._progress
+    def _query(self, since: int, terms: str = "") -> str:
+        return f"{days_around(Window(since), self._sources.zone)} {terms}".strip()
+
+    async def start(self, mine: list[Conversation]) -> None:
+        progress, question = self._progress, self._question
         progress.searches = self._searches_for_me()
-        with budget.within(_SECONDS):
-            finding = budget.together(
-                self._all_activity(), self._find("to:me", _CALLS_FOR_DMS), self._find(f"from:<@{self._me}>", 1)
+        with budget.within(_SECONDS, need=budget.Need.ESSENTIAL):
+            (activity, dms), _ = await budget.both(
+                budget.together(self._channel_activity(mine), self._dm_activity(mine)),
+                budget.together(self._page_through(progress.searches[:_SEARCHES_AT_ONCE]), self._my_posts()),
             )
-            paging = self._page_through(progress.searches[:_SEARCHES_AT_ONCE], patience=FIRST_PAGE_PATIENCE)
-            (activity, dms, written), _ = await budget.both(finding, paging)
-            threads = self._search_for_threads(activity)
-            progress.searches.append(threads)
-            await self._page_through([threads], patience=_THREADS_PATIENCE)
+            self._sightings.add([*activity.hits, *dms.hits])
+            if question.wants(Urgency.THREAD):
+                threads = self._searches_for_threads(activity, mine)
+                progress.searches += threads
+                await self._page_through(threads)
+            if self._reads.age:
+                await self._pick_up_since_last_scan()
 
-        self._take([*activity.hits, *dms.hits])
-        self._take(written.hits, in_my_threads=True)
-        contradicts_other_searches = not activity.hits and self.hits
-        if not contradicts_other_searches:
-            progress.searched_to = activity.complete_from
         for found in (activity, dms):
             if found.failure:
                 progress.note_failure(f"Search failed: {found.failure}")
-        progress.checks = [PendingCheck(item.id, Urgency.UNLIKELY) for item in self._likeliest_first()]
-        self._queue_hits()
+        if activity.complete_from is not None and dms.complete_from is not None:
+            progress.searched_to = max(activity.complete_from, dms.complete_from)
 
     async def resume(self) -> None:
         progress = self._progress
         pages_before = [(search, search.page) for search in progress.searches]
-        with budget.within(_SECONDS):
-            patience = 0 if progress.checks else FIRST_PAGE_PATIENCE
-            await self._page_through(progress.searches[:_SEARCHES_AT_ONCE], patience=patience)
+        with budget.within(_SECONDS, patience=0 if progress.checks else _SECONDS):
+            await self._page_through(progress.searches[:_SEARCHES_AT_ONCE])
         has_moved = pages_before != [(search, search.page) for search in progress.searches]
         if self._failure and not progress.checks and not has_moved:
             raise self._failure
-        self._queue_hits()
 
     def _searches_for_me(self) -> list[PendingSearch]:
-        searches = [PendingSearch(f"{self._in_window} with:<@{self._me}> is:thread", finds_my_threads=True)]
-        if self._progress.only != "dms":
+        question, searches = self._question, []
+        if question.wants(Urgency.MENTION):
             mentions = [f"<@{self._me}>", *(f"<!subteam^{group}>" for group in self._my_groups)]
-            searches += [PendingSearch(f"{self._in_window} {mention}") for mention in mentions]
-        return searches
+            since = question.urgent_since
+            searches += [PendingSearch(self._query(since, mention), since) for mention in mentions]
+        # Where every active channel is looked into, that finds these.
+        if question.wants(Urgency.EVERYONE) and not question.wants(Urgency.CHANNEL):
+            since = question.since
+            searches += [PendingSearch(self._query(since, ping), since) for ping in ("<!channel>", "<!here>")]
+        my_threads = self._query(question.since, f"with:<@{self._me}> is:thread")
+        return [PendingSearch(my_threads, question.since, finds_my_threads=True), *searches]
 
-    def _search_for_threads(self, activity: Activity) -> PendingSearch:
-        """Finding a conversation once hides the rest of it, so threads get a search of their own."""
-        terms = [self._in_window, "is:thread"]
-        if activity.can_exclude:
-            not_mine = (hit.conversation for hit in activity.hits if hit.conversation.id not in self._conversations)
-            terms += dict.fromkeys(f"-{term_for(conversation)}" for conversation in not_mine)
-        return PendingSearch(" ".join(terms))
+    def _searches_for_threads(self, activity: Activity, mine: list[Conversation]) -> list[PendingSearch]:
+        """For threads that the user only follows. Finding a conversation once hides the rest of it."""
+        since = self._question.since
+        queries = [self._query(since, "is:thread")]
+        if activity.can_list:
+            queries = list(in_batches(queries[0], [item for item in mine if self._sightings.hits.get(item.id)]))
+        return [PendingSearch(query, since, is_optional=True) for query in queries]
 
-    async def _find(self, terms: str, most_calls: int) -> Activity:
-        query = f"{self._in_window} {terms}".strip()
-        return await find_activity(self._sources.search, query, self._progress.since, most_calls=most_calls)
+    async def _channel_activity(self, mine: list[Conversation]) -> Activity:
+        """Of channels and group DMs."""
+        question = self._question
+        if question.channel:
+            return Activity(complete_from=question.since)
+        wanted = [item for item in mine if item.kind == "group" and question.wants(Urgency.DM)]
+        wanted += [item for item in mine if not item.is_direct and question.wants(Urgency.CHANNEL)]
 
-    async def _all_activity(self) -> Activity:
-        found = await self._find("", _CALLS_FOR_ACTIVITY)
-        if found.hits or self._sources.search.closed or isinstance(found.failure, Unavailable):
+        async def find(terms: str) -> Activity:
+            query = self._query(question.since, terms)
+            return await find_activity(self._search, query, question.since, wanted, most_pages=_PAGES_FOR_ACTIVITY)
+
+        found = await find("")
+        if found.hits or self._search.closed or isinstance(found.failure, Unavailable):
             return found
         # Whether Slack takes a query of only a date is undocumented.
-        again = await self._find(f"-from:<@{self._me}>", _CALLS_FOR_ACTIVITY)
+        again = await find(f"-from:<@{self._me}>")
         return again if again.hits or found.failure else found
 
-    async def _page_through(self, searches: list[PendingSearch], *, patience: float) -> None:
+    async def _dm_activity(self, mine: list[Conversation]) -> Activity:
+        question, since = self._question, self._question.urgent_since
+        if question.channel or not question.wants(Urgency.DM):
+            return Activity(complete_from=since)
+        dms = [item for item in mine if item.kind == "dm"]
+        # `with:` also reaches the group DMs that Slack's list leaves out.
+        to_me, with_me = await budget.together(
+            find_activity(self._search, self._query(since, "to:me"), since, dms, most_pages=_PAGES_FOR_DMS),
+            find_activity(self._search, self._query(since, f"with:<@{self._me}>"), since, None, most_pages=2),
+        )
+        to_me.hits += with_me.hits
+        return to_me
+
+    async def _my_posts(self) -> None:
+        """Of any age, since a new reply can come to a thread of any age."""
+        with suppress(*SLACK_FAILURES):
+            self._sightings.add((await self._search.page(f"from:<@{self._me}>")).hits, in_my_threads=True)
+
+    async def _pick_up_since_last_scan(self) -> None:
+        question, search = self._question, self._sources.search
+        last_scan = question.asked_at - int(self._reads.age * SECOND) - _USUAL_LAG
+        hits: list[Hit] = []
+
+        async def newest(terms: str) -> Hits:
+            page = await search.page(self._query(last_scan, terms))
+            hits.extend(page.hits)
+            return page
+
+        try:
+            page = await newest(f"-from:<@{self._me}>")
+            if not page.hits or not (page.is_last or page.reaches(last_scan)):
+                await budget.together(newest("to:me"), newest(f"<@{self._me}>"))
+            if not page.is_last and not page.reaches(last_scan):
+                self._progress.note_failure("Only DMs and mentions were searched for since the last scan.")
+        except SLACK_FAILURES as failure:
+            self._progress.note_failure(f"What came since the last scan could not be searched for: {failure}")
+        for hit in hits:
+            if hit.message.at >= last_scan and hit.message.at not in self._sightings.hits.get(hit.conversation.id, ()):
+                self._sources.recent.forget(hit.conversation.id)
+        self._sightings.add(hits)
+
+    async def _page_through(self, searches: list[PendingSearch]) -> None:
         async def page_through(search: PendingSearch) -> None:
-            for turn in range(_PAGES_A_SEARCH):
+            is_skippable = search.is_optional and budget.current().need == budget.Need.ESSENTIAL
+            for _ in range(_PAGES_A_SEARCH):
                 try:
-                    with budget.within(patience=patience if turn == 0 else 0):
+                    with budget.if_spare() if is_skippable else budget.within():
                         has_more = await self._next_page(search)
                 except Unavailable as failure:
                     self._failure = failure
@@ -114,65 +167,16 @@ class Discovery:
 
     async def _next_page(self, search: PendingSearch) -> bool:
         """Returns whether the search has more inside the window."""
-        progress = self._progress
         try:
-            page = await self._sources.search.page(search.query, search.page)
+            page = await self._search.page(search.query, search.page)
         except SlackRefusal as refusal:
-            progress.note_failure(f"Search failed: {refusal}")
+            self._progress.note_failure(f"Search failed: {refusal}")
             return False
-        self._take(page.hits, in_my_threads=search.finds_my_threads)
-        if search.page >= page.pages or any(hit.message.at < progress.since for hit in page.hits):
+        self._sightings.add(page.hits, in_my_threads=search.finds_my_threads)
+        if page.is_last or page.reaches(search.since):
             return False
         if search.page == LAST_PAGE:
-            progress.note_failure("There were more thread replies or mentions than Slack's search will list.")
+            self._progress.note_failure("There were more thread replies or mentions than Slack's search will list.")
             return False
         search.page += 1
         return True
-
-    def _take(self, hits: list[Hit], *, in_my_threads: bool = False) -> None:
-        for hit in hits:
-            if hit.conversation.id in self._conversations and hit.message.at >= self._progress.since:
-                self.hits[hit.conversation.id].setdefault(hit.message.at, hit.message)
-                if in_my_threads:
-                    self._my_threads.add((hit.conversation.id, hit.message.root))
-
-    def _likeliest_first(self) -> list[Conversation]:
-        def rank(conversation: Conversation) -> tuple[int, int]:
-            newest_hit = max(self.hits.get(conversation.id, ()), default=0)
-            return -newest_hit, _LIKELIEST_FIRST.index(conversation.kind)
-
-        # Slack lists conversations in the order of their making, and the newest are the likeliest to be live.
-        newest_first = list(self._conversations.values())[::-1]
-        return sorted(newest_first, key=rank)
-
-    def _queue_hits(self) -> None:
-        progress = self._progress
-        checks = {check.channel: check for check in progress.checks if not check.root}
-        hits = [(channel, message) for channel, found in self.hits.items() for message in found.values()]
-        for channel, message in sorted(hits, key=lambda hit: -hit[1].at):
-            if message.is_reply:
-                progress.queue_thread(channel, message.root, self._thread_urgency(channel, message))
-            if check := checks.get(channel):
-                check.has_search_hits = True
-                is_top_level_mention = self._mentions_me(message) and not message.is_reply
-                if is_top_level_mention:
-                    check.mentions.append(message.at)
-                urgency = Urgency.MENTION if is_top_level_mention else Urgency.CHANNEL
-                if self._counts_as_dm(channel):
-                    urgency = Urgency.DM
-                check.urgency = min(check.urgency, progress.if_wanted(urgency))
-
-    def _thread_urgency(self, channel: str, reply: Message) -> Urgency:
-        if reply.user == self._me:
-            return Urgency.UNLIKELY
-        if self._counts_as_dm(channel):
-            return Urgency.DM
-        if self._mentions_me(reply):
-            return Urgency.MENTION
-        return Urgency.THREAD if (channel, reply.root) in self._my_threads else Urgency.UNLIKELY
-
-    def _counts_as_dm(self, channel: str) -> bool:
-        return self._conversations[channel].is_direct and self._progress.wants(Urgency.DM)
-
-    def _mentions_me(self, message: Message) -> bool:
-        return message.user != self._me and not pinged(message).isdisjoint([self._me, *self._my_groups])

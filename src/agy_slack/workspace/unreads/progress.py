@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agy_slack.models import Conversation, Message
-from agy_slack.records.unreads import Urgency
-
-_WANTED_BY = {"dms": [Urgency.DM], "mentions": [Urgency.MENTION], "needs_reply": [Urgency.DM, Urgency.MENTION]}
+from agy_slack.records.unreads import Question, Urgency
 
 
 @dataclass(eq=False)
@@ -16,11 +14,14 @@ class PendingCheck:
     channel: str
     urgency: Urgency
     root: int = 0
-    resume_at: int | None = None
-    """Where an earlier call stopped. History runs backwards from it, and a thread forwards."""
+    is_favoured: bool = False
+    """Of the checks that are unlikely to find anything, those that would hurt most to skip."""
+    newest_hit: int = 0
     mentions: list[int] = field(default_factory=list)
     """Found by search, so that they need not wait behind a long backlog."""
-    has_search_hits: bool = False
+    resume_at: int | None = None
+    """Where an earlier call stopped. History runs backwards from it, and a thread forwards."""
+    newest_seen: int = 0
     my_latest_post: int = 0
     """It answers the older pages of a DM too."""
 
@@ -34,7 +35,9 @@ class PendingSearch:
     """A search that has more pages to give."""
 
     query: str
+    since: int
     finds_my_threads: bool = False
+    is_optional: bool = False
     page: int = 1
 
 
@@ -57,15 +60,14 @@ def message_key(channel: str, at: int) -> str:
 
 @dataclass
 class Progress:
-    since: int
-    started: int
-    uses_read_markers: bool
-    only: str | None
+    question: Question
     conversation_count: int = 0
     searched_to: int | None = None
     """How far back search showed all activity. None when it failed, or was seen to miss some."""
     failures: list[str] = field(default_factory=list)
     """What went wrong and will not be tried again."""
+    unlisted: dict[str, Conversation] = field(default_factory=dict)
+    """Found by search: channels that the user has not joined, and DMs that Slack's list left out."""
     checks: list[PendingCheck] = field(default_factory=list)
     searches: list[PendingSearch] = field(default_factory=list)
     queued_threads: set[str] = field(default_factory=set)
@@ -73,22 +75,26 @@ class Progress:
     read_markers: dict[str, int | None] = field(default_factory=dict)
     shown_messages: set[str] = field(default_factory=set)
 
-    def wants(self, urgency: Urgency) -> bool:
-        return self.only is None or urgency in _WANTED_BY[self.only]
-
     def if_wanted(self, urgency: Urgency) -> Urgency:
-        return urgency if self.wants(urgency) else Urgency.UNLIKELY
+        return urgency if self.question.wants(urgency) else Urgency.UNLIKELY
 
-    def queue_thread(self, channel: str, root: int, urgency: Urgency) -> None:
+    def queue_thread(self, channel: str, root: int, urgency: Urgency, *, is_favoured: bool = False) -> None:
         """Each thread is checked once, at the highest urgency that it is given before then."""
         urgency = self.if_wanted(urgency)
         if message_key(channel, root) not in self.queued_threads:
             self.queued_threads.add(message_key(channel, root))
-            self.checks.append(PendingCheck(channel, urgency, root))
-        elif urgency != Urgency.UNLIKELY:
+            self.checks.append(PendingCheck(channel, urgency, root, is_favoured))
+        elif urgency != Urgency.UNLIKELY or is_favoured:
             for check in self.checks:
-                if check.channel == channel and check.root == root:
+                if check.root == root and check.channel == channel:
                     check.urgency = min(check.urgency, urgency)
+                    check.is_favoured |= is_favoured
+
+    def skip_threads(self, channel: str, roots: set[int]) -> None:
+        """Their parents have shown that they have nothing new."""
+        self.checks = [
+            check for check in self.checks if check.is_likely or check.channel != channel or check.root not in roots
+        ]
 
     def note_failure(self, failure: str) -> None:
         if failure not in self.failures:

@@ -1,6 +1,5 @@
-"""Works through the pending checks, most urgent first, until a result is full or the allowance is spent."""
+"""Works through the pending checks, most urgent first, until the answer is whole or the allowance is spent."""
 
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -9,99 +8,156 @@ from agy_slack.errors import SLACK_FAILURES, Problem, SlackRefusal, Unavailable
 from agy_slack.models import Conversation
 from agy_slack.records.pages import Limits
 from agy_slack.records.unreads import Urgency
-from agy_slack.workspace.paging import least_size
+from agy_slack.store.state import LastCalls
+from agy_slack.workspace.recent import Rereads
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.unreads.checks import Findings, Inspector
+from agy_slack.workspace.threads import least_size
 from agy_slack.workspace.unreads.discovery import Discovery
+from agy_slack.workspace.unreads.in_conversation import ConversationInspection
+from agy_slack.workspace.unreads.in_thread import ThreadInspection
+from agy_slack.workspace.unreads.inspection import Findings, Scan
 from agy_slack.workspace.unreads.progress import Missed, PendingCheck, Progress
+from agy_slack.workspace.unreads.sightings import Sightings
 
 _SMALL_BATCH, _LARGE_BATCH = 6, 40
 # Where search saw everything, a first call spot-checks the rest, unless there are so few that it can finish the job.
 _SPOT_CHECKS, _FEW = 12, 30
-# Each conversation gets this many messages in before any other gets more.
-_FAIR_SHARE = 50
+_MOST_APPS = 20
 _FRESH_LIST_SECONDS, _RECENT_LIST_SECONDS = 5, 60
 
 
 class Scanner:
     """One call's share of a scan."""
 
-    def __init__(self, sources: Sources, progress: Progress, limits: Limits, *, is_first_call: bool) -> None:
+    def __init__(
+        self, sources: Sources, progress: Progress, last_calls: LastCalls | None, limits: Limits, *, is_first_call: bool
+    ) -> None:
         self._sources = sources
         self._progress = progress
+        self._last_calls = last_calls
         self._limits = limits
         self._is_first_call = is_first_call
-        self._findings: dict[PendingCheck, Findings] = {}
-        self._conversations: dict[str, Conversation] = {}
+        self.counts_everything = is_first_call and not limits.wants_all and not progress.question.channel
+        """Otherwise it stops once it has a result's worth."""
+        self.reads = Rereads(sources.api, sources.recent, refreshes=is_first_call)
+        self.findings: dict[PendingCheck, Findings] = {}
+        self.conversations: dict[str, Conversation] = {}
 
     async def run(self) -> None:
-        progress = self._progress
-        with budget.leaving_time_for_names(leave_reserve=True):
-            await self._list_conversations()
-            my_groups = await self._my_groups()
-            discovery = Discovery(self._sources, progress, self._conversations, my_groups)
-            await (discovery.start() if self._is_first_call else discovery.resume())
-            progress.checks = [check for check in progress.checks if check.channel in self._conversations]
-            await self._run_checks(Inspector(self._sources, progress, self._limits, my_groups, discovery.hits))
+        sources, progress = self._sources, self._progress
+        with budget.leaving_time_for_names():
+            listed, my_groups = await budget.both(self._list_conversations(), self._my_groups())
+            sightings = Sightings(progress, sources.me.id, my_groups)
+            discovery = Discovery(sources, progress, sightings, my_groups)
+            if self._is_first_call:
+                _, apps = await budget.both(discovery.start(list(self.conversations.values())), self._apps())
+                self._queue_conversations(sightings.likeliest_first(self.conversations.values()), apps)
+            else:
+                await discovery.resume()
+            await self._add_unlisted(item for item in sightings.conversations_of_mine() if item.id not in listed)
+            sightings.queue_checks(self.conversations)
+            progress.checks = [check for check in progress.checks if check.channel in self.conversations]
+            scan = Scan(
+                sources, self.reads, progress, sightings, self._last_calls, self._limits, self.counts_everything
+            )
+            await self._run_checks(scan)
 
-        failures = [findings.failure for findings in self._findings.values() if findings.failure]
+        failures = [findings.failure for findings in self.findings.values() if findings.failure]
         has_nothing_to_show = failures and not self._any_succeeded() and not self.missed()
         if has_nothing_to_show and (self._is_first_call or isinstance(failures[0], Unavailable)):
             raise failures[0]
 
-    async def _list_conversations(self) -> None:
+    async def _list_conversations(self) -> set[str]:
+        """Returns the IDs of all that Slack lists, wanted or not."""
         sources, progress = self._sources, self._progress
-        with budget.within(leave_reserve=False):
-            mine = await sources.conversations.mine(
-                _FRESH_LIST_SECONDS if self._is_first_call else _RECENT_LIST_SECONDS
-            )
-        live = [item for item in mine.values() if not item.archived]
-        channels = [] if progress.only == "dms" else [item for item in live if not item.is_direct]
+        mine = await sources.conversations.mine(_FRESH_LIST_SECONDS if self._is_first_call else _RECENT_LIST_SECONDS)
+        wanted = list(filter(self._is_wanted, [*progress.unlisted.values(), *mine.values()]))
+        channels = await sources.rules.readable(item for item in wanted if not item.is_direct)
         # The rules may need a look-up for a DM, so those are judged when their turn comes.
-        dms = [item for item in live if item.is_direct]
-        self._conversations = {item.id: item for item in (*await sources.rules.readable(channels), *dms)}
+        self.conversations = {item.id: item for item in (*channels, *(item for item in wanted if item.is_direct))}
         if self._is_first_call:
-            progress.conversation_count = len(self._conversations)
             for why in sources.conversations.unlisted.values():
                 progress.note_failure(f"Some conversations cannot be listed: {why}")
+        return {*mine, *progress.unlisted}
+
+    def _is_wanted(self, conversation: Conversation) -> bool:
+        question = self._progress.question
+        if question.only == "dms" and not conversation.is_direct:
+            return False
+        return conversation.id == question.channel if question.channel else not conversation.archived
 
     async def _my_groups(self) -> list[str]:
         with suppress(*SLACK_FAILURES), budget.briefly():
             return [group.id for group in await self._sources.people.groups() if self._sources.me.id in group.members]
-        if self._is_first_call and self._progress.only != "dms":
+        if self._is_first_call and self._progress.question.wants(Urgency.MENTION):
             self._progress.note_failure("Your user groups could not be listed, so their mentions were not looked for.")
         return []
 
-    async def _run_checks(self, inspector: Inspector) -> None:
-        batch_size = _SMALL_BATCH
+    async def _apps(self) -> set[str]:
+        """Those that the user has a DM with, as far as the directory has loaded. Search may hide their messages."""
+        loader = self._sources.people.loader
+        partners = {item.partner for item in self.conversations.values() if item.partner}
+        if partners:
+            await loader.settle(lambda: loader.complete, seconds=1)
+        return {"USLACKBOT", *(person.id for person in self._sources.cache.people(partners) if person.bot)}
+
+    def _queue_conversations(self, conversations: list[Conversation], apps: set[str]) -> None:
+        progress = self._progress
+        with_apps = [item.id for item in conversations if item.partner in apps][:_MOST_APPS]
+        for conversation in conversations:
+            urgency = Urgency.UNLIKELY
+            if progress.question.channel:
+                urgency = Urgency.CHANNEL
+            elif conversation.id in with_apps:
+                urgency = progress.if_wanted(Urgency.DM)
+            if conversation.member is not False:
+                progress.checks.append(PendingCheck(conversation.id, urgency))
+                progress.conversation_count += 1
+
+    async def _add_unlisted(self, conversations: Iterable[Conversation]) -> None:
+        wanted = filter(self._is_wanted, conversations)
+        with suppress(*SLACK_FAILURES):
+            found = await self._sources.rules.readable(wanted)
+            self._progress.unlisted |= {item.id: item for item in found}
+            self.conversations |= self._progress.unlisted
+            self._queue_conversations(found, apps=set())
+            return
+        self._progress.note_failure("Search found conversations that could not be held against the channel rules.")
+
+    async def _run_checks(self, scan: Scan) -> None:
+        async def inspect(check: PendingCheck) -> Findings:
+            kind = ThreadInspection if check.root else ConversationInspection
+            return await kind(scan, check, self.conversations[check.channel]).run()
+
+        batch_size = _LARGE_BATCH if self.counts_everything else _SMALL_BATCH
         while budget.remaining() > 1 and (batch := self._next_batch(batch_size)):
+            is_likely = batch[0].is_likely
             has_an_answer = self.missed() or (self._is_first_call and self._any_succeeded())
-            is_worth_waiting = batch[0].is_likely or not has_an_answer
-            with budget.within(patience=budget.remaining() if is_worth_waiting else 0):
-                results = await budget.together(
-                    *(inspector.run(each, self._conversations[each.channel]) for each in batch)
-                )
+            patience = budget.remaining() if is_likely or not has_an_answer else 0
+            with budget.within(patience=patience, need=budget.Need.ESSENTIAL if is_likely else budget.Need.OPTIONAL):
+                results = await budget.together(*map(inspect, batch))
             for check, findings in zip(batch, results, strict=True):
-                # One that turned out to hold something, and was not waited for, gets a second turn.
-                gets_second_turn = findings.failure and check.is_likely and not is_worth_waiting
+                turned_out_likely = check.is_likely and not is_likely
+                gets_second_turn = findings.is_put_off or (findings.failure and turned_out_likely)
                 if not gets_second_turn:
-                    self._findings[check] = findings
+                    self.findings[check] = findings
             is_mostly_empty = self._size(self.missed()) < self._limits.room / 4
-            batch_size = _LARGE_BATCH if is_mostly_empty else _SMALL_BATCH
+            batch_size = _LARGE_BATCH if is_mostly_empty or self.counts_everything else _SMALL_BATCH
 
     def _size(self, found: Iterable[Missed]) -> int:
         return sum(least_size(missed.message, self._limits) for missed in found)
 
     def _any_succeeded(self) -> bool:
-        return any(not findings.failure for findings in self._findings.values())
+        has_read_a_marker = self._is_first_call and bool(self._progress.read_markers)
+        return has_read_a_marker or any(not findings.failure for findings in self.findings.values())
 
     def _next_batch(self, size: int) -> list[PendingCheck]:
-        waiting = [check for check in self._progress.checks if check not in self._findings]
+        waiting = [check for check in self._progress.checks if check not in self.findings]
         if not waiting:
             return []
-        waiting.sort(key=lambda check: check.urgency)
+        waiting.sort(key=lambda check: (check.urgency, not check.is_favoured))
         as_urgent = (missed for missed in self.missed() if missed.urgency <= waiting[0].urgency)
-        if self._size(as_urgent) > self._limits.room:
+        if not self.counts_everything and self._size(as_urgent) > self._limits.room:
             return []
         if likely := [check for check in waiting if check.is_likely]:
             return likely[:size]
@@ -110,56 +166,51 @@ class Scanner:
 
     def _next_unlikely(self, waiting: list[PendingCheck], kind: str, size: int) -> list[PendingCheck]:
         queue = [check for check in waiting if self._kind(check) == kind]
-        tried = [found for check, found in self._findings.items() if not check.is_likely and self._kind(check) == kind]
-        if any(isinstance(findings.failure, Unavailable) for findings in tried):
+        tried = {check: found for check, found in self.findings.items() if not check.is_likely}
+        tried = {check: found for check, found in tried.items() if self._kind(check) == kind}
+        if any(isinstance(findings.failure, Unavailable) for findings in tried.values()):
             return []
-        search_saw_everything = self._progress.searched_to == self._progress.since
+        search_saw_everything = self._progress.searched_to == self._progress.question.since
         if self._is_first_call and search_saw_everything and len(queue) + len(tried) > _FEW:
-            size = min(size, max(0, _SPOT_CHECKS - len(tried)))
+            favoured = sum(check.is_favoured for check in queue)
+            spot_checks_left = _SPOT_CHECKS - sum(not check.is_favoured for check in tried)
+            size = min(size, favoured + max(0, spot_checks_left))
         return queue[:size]
 
     def _kind(self, check: PendingCheck) -> str:
         if check.root:
             return "thread"
-        return "dm" if self._conversations[check.channel].kind == "dm" else "channel"
+        needs_only_info = self.conversations[check.channel].kind == "dm" and not check.is_favoured
+        return "dm" if needs_only_info else "channel"
 
     def failure(self) -> Problem | None:
         """What stopped a check that was expected to find something."""
-        for check, findings in self._findings.items():
+        for check, findings in self.findings.items():
             if findings.failure and (check.is_likely or not self._is_first_call):
                 return findings.failure
         return None
 
     def missed(self) -> list[Missed]:
-        """In the order in which they earn a place in the result."""
-        found = {missed.key: missed for findings in self._findings.values() for missed in findings.missed}
-        counts: Counter[tuple[Urgency, str]] = Counter()
-        group_order: dict[tuple[Urgency, str], int] = {}
-        ranked = []
-        for missed in sorted(found.values(), key=lambda missed: -missed.message.at):
-            group = (missed.urgency, missed.conversation.id)
-            round_number = counts[group] // _FAIR_SHARE
-            counts[group] += 1
-            ranked.append(((missed.urgency, round_number, group_order.setdefault(group, len(group_order))), missed))
-        return [missed for _, missed in sorted(ranked, key=lambda entry: entry[0])]
+        return list({missed.key: missed for found in self.findings.values() for missed in found.missed}.values())
 
-    def mark_shown(self, shown: list[Missed]) -> None:
-        """Whatever failed or did not fit stays pending."""
+    def mark_shown(self, shown: list[Missed]) -> list[PendingCheck]:
+        """Returns the checks that are finished. Whatever failed or did not fit stays pending."""
         progress = self._progress
         progress.shown_messages.update(missed.key for missed in shown)
-        finished = set()
-        for check, findings in self._findings.items():
+        finished, given_up = set(), set()
+        for check, findings in self.findings.items():
             not_shown = [missed for missed in findings.missed if missed.key not in progress.shown_messages]
             if isinstance(findings.failure, SlackRefusal):
                 progress.note_failure(str(findings.failure))
-                finished.add(check)
+                given_up.add(check)
             elif findings.failure or not_shown or findings.resume_at is not None:
                 self._requeue(check, findings, not_shown)
             else:
                 finished.add(check)
             if not check.root and not findings.failure:
                 progress.checked_conversations.add(check.channel)
-        progress.checks = [check for check in progress.checks if check not in finished]
+        progress.checks = [check for check in progress.checks if check not in finished and check not in given_up]
+        return list(finished)
 
     def _requeue(self, check: PendingCheck, findings: Findings, not_shown: list[Missed]) -> None:
         if check.root:
@@ -169,5 +220,5 @@ class Scanner:
             # History runs backwards, so it goes on from the newest message that is still to be shown.
             check.resume_at = max([findings.resume_at or 0, *(missed.message.at for missed in not_shown)])
         if not findings.failure:
-            backlog = Urgency.DM if self._conversations[check.channel].is_direct else Urgency.CHANNEL
+            backlog = Urgency.DM if self.conversations[check.channel].is_direct else Urgency.CHANNEL
             check.urgency = min((missed.urgency for missed in not_shown), default=backlog)

@@ -1,16 +1,30 @@
 """One page of what the user missed."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from agy_slack.errors import Problem
-from agy_slack.models import Message, Place
+from agy_slack.errors import SLACK_FAILURES, Problem
+from agy_slack.models import Conversation, Place
+from agy_slack.parse.times import DAY, moment_of
 from agy_slack.records.pages import Gap, Limits
-from agy_slack.records.unreads import Coverage, StillToCheck, Unread, Unreads, Urgency
+from agy_slack.records.unreads import (
+    DAYS_FOR_THE_REST,
+    DAYS_FOR_URGENT,
+    Backlog,
+    Coverage,
+    Question,
+    StillToCheck,
+    Unread,
+    Unreads,
+    Urgency,
+)
+from agy_slack.store.state import Address
 from agy_slack.text import one_line
-from agy_slack.workspace.paging import least_size
-from agy_slack.workspace.showing import show
+from agy_slack.workspace.conversations import Conversations
+from agy_slack.workspace.slack_search import LONGEST_LAG
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.unreads.progress import Missed, Progress
+from agy_slack.workspace.unreads.fitting import Fitter
+from agy_slack.workspace.unreads.progress import Missed, PendingCheck, Progress
 from agy_slack.workspace.unreads.scanner import Scanner
 
 __all__ = ["Progress", "UnreadsService"]
@@ -19,57 +33,101 @@ _MOST_FAILURES_SHOWN, _LONGEST_FAILURE = 4, 300
 
 
 class UnreadsService:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, conversations: Conversations) -> None:
         self._sources = sources
+        self._conversations = conversations
+        self._account = f"{sources.me.team_id} {sources.me.id}"
+
+    async def begin(
+        self, *, since: int | None = None, since_last: bool = False, only: str | None = None, place: Place | None = None
+    ) -> Progress:
+        now = moment_of(self._sources.now())
+        question = Question("read_markers", now, now - DAYS_FOR_THE_REST * DAY, now - DAYS_FOR_URGENT * DAY, only)
+        if since_last:
+            covered_to = self._sources.state.last_calls(self._account, now, question.since).covered_to
+            question = question._replace(
+                basis="last_call",
+                since=min(question.since, covered_to),
+                urgent_since=min(question.urgent_since, covered_to),
+            )
+        elif since is not None:
+            question = question._replace(basis="window", since=since, urgent_since=since)
+        elif only == "needs_reply":  # Reading is not answering.
+            question = question._replace(basis="window")
+        if place is None:
+            return Progress(question)
+        conversation = await self._conversations.readable(place)
+        is_joined = conversation.id in await self._sources.conversations.mine() or conversation.kind != "public"
+        unlisted = {conversation.id: replace(conversation, member=is_joined)}
+        return Progress(question._replace(channel=conversation.id), unlisted=unlisted)
 
     async def page(
         self, progress: Progress, *, is_continued: bool, links: bool, limits: Limits
     ) -> tuple[Unreads, Progress | None]:
         """Gives what fits, and the progress to go on from."""
-        scanner = Scanner(self._sources, progress, limits, is_first_call=not is_continued)
+        sources, question = self._sources, progress.question
+        place = await self._conversations.place(f"<#{question.channel}>") if question.channel else None
+        last_calls = None
+        if question.basis == "last_call":
+            last_calls = sources.state.last_calls(self._account, question.asked_at, question.since)
+        scanner = Scanner(sources, progress, last_calls, limits, is_first_call=not is_continued)
         await scanner.run()
-        found = scanner.missed()
-        sizes = [least_size(missed.message, limits) for missed in found]
-        found = found[: limits.most_of_size(len(found), lambda kept: sum(sizes[:kept]))]
-        unreads = await self._shown(found)
         failure = scanner.failure()
 
-        def record(kept: int) -> Unreads:
+        def record(unreads: tuple[Unread, ...], backlogs: tuple[Backlog, ...]) -> Unreads:
+            checked = len(progress.checked_conversations)
             return Unreads(
-                now=self._sources.now(),
+                now=sources.now(),
                 gaps=_gaps(progress, failure),
-                unreads=unreads[:kept],
-                only=progress.only,
-                uses_read_markers=progress.uses_read_markers,
-                coverage=_coverage(progress),
+                question=question,
+                place=place,
+                unreads=unreads,
+                backlogs=backlogs,
+                coverage=Coverage(checked, progress.conversation_count, progress.searched_to, round(scanner.reads.age)),
                 left=_still_to_check(progress),
-                rules_apply=self._sources.rules.limit_reads,
+                rules_apply=sources.rules.limit_reads,
                 with_links=links,
                 is_continued=is_continued,
             )
 
-        blank = record(0)
-        kept = limits.most_that_fit(len(found), lambda kept: replace(blank, unreads=unreads[:kept]))
-        scanner.mark_shown(found[:kept])
-        return record(kept), progress if progress.checks or progress.searches else None
+        fitter = Fitter(sources, scanner.missed(), limits, record)
+        if scanner.counts_everything:
+            # What `since=last` only counts would come again each time, so it shows all that it can.
+            unfinished = await self._unfinished(scanner, progress)
+            fitted = await fitter.with_the_rest_counted(unfinished, fills_up=last_calls is not None)
+        else:
+            fitted = await fitter.as_many_as_fit()
+        finished = scanner.mark_shown(fitted.shown)
+        if last_calls:
+            self._remember(progress, fitted.shown, finished)
+        return record(fitted.unreads, fitted.backlogs), progress if progress.checks or progress.searches else None
 
-    async def _shown(self, found: list[Missed]) -> tuple[Unread, ...]:
-        places = await self._sources.places.labelled(missed.conversation for missed in found)
-        wanted: dict[Message, Place] = {}
-        for missed in found:
-            for message in filter(None, (missed.message, missed.parent)):
-                wanted[message] = places[missed.conversation.id]
-        shown = await show(self._sources, wanted)
-        return tuple(
-            Unread(
-                urgency=missed.urgency,
-                message=shown[missed.message],
-                parent=shown[missed.parent] if missed.parent else None,
-                may_be_read=missed.may_be_read,
-                is_from_search=missed.is_from_search,
-            )
-            for missed in found
+    async def _unfinished(self, scanner: Scanner, progress: Progress) -> list[Conversation]:
+        """The conversations with activity that could not be gone through."""
+        channels = []
+        for check in progress.checks:
+            findings = scanner.findings.get(check)
+            is_whole = findings is not None and not findings.failure and findings.resume_at is None
+            if not check.root and check.is_likely and not is_whole and (check.newest_hit or check.newest_seen):
+                channels.append(check.channel)
+        with suppress(*SLACK_FAILURES):
+            return await self._sources.rules.readable(scanner.conversations[channel] for channel in channels)
+        return []
+
+    def _remember(self, progress: Progress, shown: list[Missed], finished: list[PendingCheck]) -> None:
+        """For the next `since=last`."""
+        question = progress.question
+        addresses = [Address(each.conversation.id, each.message.at, each.message.root) for each in shown]
+        marks = {(check.channel, check.root): check.newest_seen for check in finished if check.newest_seen}
+        is_covered = (
+            progress.searched_to == question.since
+            and not (question.only or question.channel or progress.failures)
+            and not any(check.is_likely for check in progress.checks)
+            and all(search.is_optional for search in progress.searches)
         )
+        covered_to = question.asked_at - LONGEST_LAG if is_covered else None
+        # With `only`, a finished check has passed over messages of the other kinds.
+        self._sources.state.note_last_call(self._account, addresses, {} if question.only else marks, covered_to)
 
 
 def _gaps(progress: Progress, failure: Problem | None) -> tuple[Gap, ...]:
@@ -80,18 +138,14 @@ def _gaps(progress: Progress, failure: Problem | None) -> tuple[Gap, ...]:
     return tuple(gaps)
 
 
-def _coverage(progress: Progress) -> Coverage:
-    checked = len(progress.checked_conversations)
-    return Coverage(progress.since, checked, progress.conversation_count, progress.searched_to)
-
-
 def _still_to_check(progress: Progress) -> StillToCheck:
     active = {check.channel for check in progress.checks if check.is_likely}
     quiet = {check.channel for check in progress.checks if not check.root} - active
+    has_urgent_search = any(not search.is_optional for search in progress.searches)
     return StillToCheck(
         active_conversations=len(active),
         quiet_conversations=len(quiet),
         threads=sum(1 for check in progress.checks if check.root and not check.is_likely),
         searches=len(progress.searches),
-        may_need_the_user=any(check.urgency <= Urgency.MENTION for check in progress.checks),
+        may_need_the_user=has_urgent_search or any(check.urgency <= Urgency.MENTION for check in progress.checks),
     )

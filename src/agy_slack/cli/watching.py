@@ -1,0 +1,46 @@
+"""Prints what a watch finds, and carries on through Slack's failures."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+
+from agy_slack.cli.hints import Speller
+from agy_slack.cli.output import Output
+from agy_slack.config.model import Settings
+from agy_slack.config.settings import load_settings, select_profile
+from agy_slack.errors import Problem, Throttled, Unavailable
+from agy_slack.session.session import Session
+from agy_slack.workspace.watching import ConversationWatch, NeedsMeWatch
+
+
+async def keep_watching(channel: str | None, *, demo: bool, profile: str | None, as_json: bool) -> None:
+    selected = Settings(profile=None if demo else select_profile(profile), demo=demo)
+    output = Output(Speller(selected.selection_flags), as_json=as_json, is_stream=True)
+    watch = ConversationWatch(channel) if channel else NeedsMeWatch()
+    has_begun = False
+    troubles: set[str] = set()
+
+    def report_once(problems: list[Problem]) -> None:
+        for problem in problems:
+            if problem.what not in troubles:
+                output.note(f"{problem.what} Still watching.")
+        troubles.clear()
+        troubles.update(problem.what for problem in problems)
+
+    async with Session(partial(load_settings, profile=profile, demo=demo)) as session:
+        while True:
+            try:
+                news = await session.look(partial(watch.news, limits=output.limits), output.limits.seconds)
+            except Unavailable as failure:
+                if not has_begun:
+                    raise
+                report_once([failure])
+                await asyncio.sleep(failure.seconds if isinstance(failure, Throttled) else watch.pause)
+                continue
+            if not has_begun:
+                output.note(f"Watching {watch.subject}. Ctrl-C stops it.")
+                has_begun = True
+            report_once([gap.problem for gap in news.gaps if gap.problem])
+            if news.messages:
+                output.report(replace(news, gaps=()))
+            await asyncio.sleep(watch.pause)

@@ -1,0 +1,97 @@
+"""The shape of a window, a search or a person's messages."""
+
+from collections.abc import Iterable
+
+from agy_slack.errors import Hint
+from agy_slack.parse.times import DAY, HOUR, MINUTE, Window, local
+from agy_slack.present.clock import date_label, time_label, window_label
+from agy_slack.present.outline import Bar, Chart, Heading, Outline, Transcript, say
+from agy_slack.present.wording.gaps import HIDDEN_BY_RULES, gap_sentences
+from agy_slack.present.wording.searches import hit_count, how_it_was_run
+from agy_slack.present.wording.transcripts import TranscriptBuilder
+from agy_slack.records.messages import ShownMessage
+from agy_slack.records.overviews import Overview
+from agy_slack.text import count
+
+
+def overview(page: Overview) -> Outline:
+    scope = f"any time ({page.now.tzinfo})" if page.window == Window() else window_label(page.window, page.now)
+    outline: Outline = [say(f"Overview of {page.about or 'the search'}, {scope}: {_counted(page)}", tone="title")]
+    outline += how_it_was_run(page.loosened_to, page.people_meant)
+    if page.counted:
+        outline += [*_charts(page), _transcript(page)]
+        advice = " opens a thread by its reference, and gives several messages whole, with links."
+        outline.append(say(Hint("slack_read"), advice, tone="quiet"))
+    if page.counted_from:
+        outline.append(say(f"Nothing before {time_label(page.counted_from, page.now)} was counted.", tone="warning"))
+    if page.replies_not_opened:
+        replies = count(page.replies_not_opened, "more reply", "more replies")
+        outline.append(say(f"Not counted: {replies}, in threads that were not opened.", tone="quiet"))
+    if page.subject != "window":
+        outline.append(say("Counted by search, which can lag, merges nearby hits and may hide bots.", tone="quiet"))
+    return [*outline, *gap_sentences(page), *([HIDDEN_BY_RULES] if page.rules_apply else [])]
+
+
+def _counted(page: Overview) -> str:
+    if page.subject != "window":
+        return f"counted {hit_count(page.counted, page.total, 'hit' if page.subject == 'search' else 'message')}"
+    from_bots = sum(period.from_bots for period in page.periods)
+    parts = [count(page.counted - page.replies, "message"), count(page.replies, "reply", "replies")]
+    return f"counted {' and '.join(parts)}" + (f", {from_bots:,} from bots" if from_bots else "")
+
+
+def _charts(page: Overview) -> list[Chart]:
+    charts = [_over_time(page)]
+    if page.place_count > 1 or page.subject != "window":
+        bars = [Bar(place.label, messages) for place, messages in page.places]
+        charts.append(Chart(_top("Where", len(bars), page.place_count), bars))
+    if page.subject != "person":
+        bars = [Bar(author.label, messages) for author, messages in page.speakers]
+        charts.append(Chart(_top("Who", len(bars), page.speaker_count), bars))
+    if page.companions:
+        bars = [Bar(person.label, times) for person, times in page.companions]
+        charts.append(Chart("With whom (mentions, shared threads, DMs with you)", bars))
+    return charts
+
+
+def _top(title: str, shown: int, total: int) -> str:
+    return title if shown == total else f"{title} (top {shown} of {total:,})"
+
+
+def _over_time(page: Overview) -> Chart:
+    length, bars, last_day = page.period_length, [], ""
+    for period in page.periods:
+        when = local(period.start, page.now.tzinfo)
+        day = date_label(when, page.now)
+        label = day if length >= DAY else f"{'' if day == last_day else day} {when:%H:%M}".strip()
+        bars.append(Bar(label, period.messages, period.from_bots))
+        last_day = day
+    size, unit = next(
+        (size, unit) for size, unit in ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute")) if length >= size
+    )
+    each = unit if length == size else count(length // size, unit)
+    return Chart(f"When (each {each}; none where left out)", bars)
+
+
+def _transcript(page: Overview) -> Transcript:
+    builder = TranscriptBuilder(page.now, with_links=page.with_links)
+
+    def add(message: ShownMessage, facts: Iterable[str] = (), *, is_reply: bool = False) -> None:
+        where = message.place.label if page.place_count > 1 and not is_reply else ""
+        builder.add(message, facts, where=where, is_reply=is_reply, excerpt="long")
+
+    if page.threads:
+        builder.rows.append(Heading("Busiest threads, each with its last reply", "section"))
+    for parent, last_reply in page.threads:
+        add(parent, [count(parent.reply_count, "reply", "replies")])
+        if last_reply:
+            add(last_reply, is_reply=True)
+    if page.runs:
+        builder.rows.append(Heading("Runs from bots, each by its first", "section"))
+    for run in page.runs:
+        add(run.first, [f"{run.messages:,} like it until {time_label(run.until, page.now)}"])
+    if page.landmarks:
+        builder.rows.append(Heading("First, last, pinned and most reacted to", "section"))
+    for message in page.landmarks:
+        add(message)
+    return builder.done()

@@ -1,0 +1,1 @@
+"""Overviews of a window, a search and a person."""

@@ -1,0 +1,83 @@
+"""Several conversations in one result, whose room they share fairly. One that fails does not stop the others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agy_slack import budget
+from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
+from agy_slack.records.messages import Reading, Readings
+from agy_slack.records.pages import Gap, Limits
+from agy_slack.workspace.fitting import PageFitter
+from agy_slack.workspace.paging import PageFetcher
+from agy_slack.workspace.sources import Sources
+from agy_slack.workspace.threads import Position
+
+_ROOM_FOR_NOTES = 250
+
+
+class Part:
+    """One of the conversations. A DM that does not exist has no fetcher."""
+
+    def __init__(self, blank: Reading, start: Position, fetcher: PageFetcher | None) -> None:
+        self.blank = blank
+        self.start = start
+        self.failure: Problem | None = None
+        self._fetcher = fetcher
+        self._fitter: PageFitter | None = None
+
+    async def walk(self) -> int:
+        """Returns about how much room it would take."""
+        try:
+            return await self._fetcher.walk() if self._fetcher else 0
+        except SLACK_FAILURES as failure:
+            self.failure = failure
+            return 0
+
+    async def finish(self, sources: Sources, room: int) -> None:
+        try:
+            if self._fetcher and not self.failure:
+                self._fitter = PageFitter(sources, self.blank, await self._fetcher.finish(room))
+        except SLACK_FAILURES as failure:
+            self.failure = failure
+
+    async def fit(self, limits: Limits) -> tuple[Reading, Position | None]:
+        if self._fitter is None:
+            return self.blank, None
+        return self._fitter.result(await self._fitter.most_that_fit(limits))
+
+
+async def read_together(sources: Sources, parts: list[Part], limits: Limits) -> tuple[Readings, list[Position]]:
+    room = limits.room - _ROOM_FOR_NOTES * len(parts)
+    with budget.leaving_time_for_names(budget.Need.ESSENTIAL):
+        shares = _fair_shares(await budget.together(*(part.walk() for part in parts)), room)
+        await budget.together(*(part.finish(sources, share) for part, share in zip(parts, shares, strict=True)))
+    failures = [part.failure for part in parts if part.failure]
+    if len(failures) == len(parts):
+        raise failures[0]
+
+    whole = await budget.together(*(part.fit(limits) for part in parts))
+    shares = _fair_shares([limits.size_of(reading) for reading, _ in whole], room)
+    readings, gaps, rests = [], [], []
+    for part, share in zip(parts, shares, strict=True):
+        where = part.blank.place.label
+        if isinstance(part.failure, Unavailable):
+            gaps.append(Gap("failure", part.failure, where=where))
+            rests.append(part.start)
+        elif part.failure:
+            gaps.append(Gap("not_checked", part.failure, where=where))
+        else:
+            reading, rest = await part.fit(limits._replace(room=share))
+            readings.append(replace(reading, gaps=()))
+            gaps += [gap._replace(where=where) for gap in reading.gaps]
+            rests += [rest] if rest else []
+    return Readings(now=sources.now(), readings=tuple(readings), gaps=tuple(gaps)), rests
+
+
+def _fair_shares(needs: Sequence[int], room: int) -> list[int]:
+    """Equal shares, with what the small ones leave going to the others."""
+    shares = [0] * len(needs)
+    smallest_first = sorted(range(len(needs)), key=needs.__getitem__)
+    for position, index in enumerate(smallest_first):
+        shares[index] = room // (len(needs) - position)
+        room -= min(shares[index], needs[index])
+    return shares
