@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 import click
 
-from benchmarks import budgets, comparison, machine, scaling
+from benchmarks import budgets, comparison, jobs, machine, scaling
 from benchmarks.checks import WrongAnswer
-from benchmarks.report import Figure, figure_table, publish
+from benchmarks.report import Figure, figure_table, publish, two_fakes_table
 from benchmarks.runs import Options
 from benchmarks.sweep import every_tool
 
 Row = Callable[[Options], Awaitable[list[Figure]]]
 
-_ROWS = [*comparison.ROWS, *budgets.ROWS]
+_ROWS = [*comparison.ROWS, *jobs.ROWS, *budgets.ROWS]
 
 
 def _row_names(_context: click.Context, _param: click.Parameter, text: str | None) -> list[str]:
@@ -24,7 +24,7 @@ def _row_names(_context: click.Context, _param: click.Parameter, text: str | Non
     return names
 
 
-def _show(marker: str, tables: str, seed: int, *, whole: bool = True) -> None:
+def _show(marker: str, tables: str, seed: int | str, *, whole: bool = True) -> None:
     text = f"{tables}\n\nSeed {seed}. {machine.describe()}."
     click.echo(f"\n{text}\n")
     if whole:
@@ -43,7 +43,9 @@ def _measure(rows: Mapping[str, Row], names: Sequence[str], options: Options) ->
 @click.option("--rows", metavar="A,B", callback=_row_names, help=f"Only these: {', '.join(_ROWS)}.")
 @click.option("--no-peer", is_flag=True, help="Measure agy-slack alone.")
 @click.option("--seed", default=1, help="The seed of the generated workspaces.")
-@click.option("--seeds", default=5, type=click.IntRange(1), help="How many seeds, from that one, for unreads-by-seed.")
+@click.option(
+    "--seeds", default=3, type=click.IntRange(1), help="How many seeds, from that one, for the catching-up jobs."
+)
 @click.pass_context
 def cli(context: click.Context, rows: list[str], no_peer: bool, seed: int, seeds: int) -> None:
     """Compare agy-slack with slack-mcp-server on a simulated Slack.
@@ -57,6 +59,8 @@ def cli(context: click.Context, rows: list[str], no_peer: bool, seed: int, seeds
     if figures := _measure(comparison.ROWS, rows, options):
         table = figure_table(figures, "agy-slack", "Peer or baseline")
         _show("comparison", table, seed, whole=options.with_peer and comparison.ROWS.keys() <= set(rows))
+    if figures := _measure(jobs.ROWS, rows, options):
+        _show("jobs", two_fakes_table(figures), f"{seed} to {options.seeds[-1]}", whole=jobs.ROWS.keys() <= set(rows))
     if figures := _measure(budgets.ROWS, rows, options):
         _show("budgets", figure_table(figures, "agy-slack"), seed, whole=budgets.ROWS.keys() <= set(rows))
 

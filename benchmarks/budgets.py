@@ -1,6 +1,5 @@
 """The jobs that have a fixed budget of time, size or memory. The peer has no part in them."""
 
-from dataclasses import replace
 from itertools import dropwhile
 
 from benchmarks import machine
@@ -77,26 +76,7 @@ async def send(options: Options) -> list[Figure]:
     ]
 
 
-async def unreads_by_seed(options: Options) -> list[Figure]:
-    figures = []
-    for seed in options.seeds:
-        async with staged(replace(options.small(Backlog()), seed=seed), _OURS) as stage, stage.trial(_OURS) as trial:
-            unreads = await _OURS.unreads(trial.client)
-            [read] = await _OURS.day(trial.client)
-            if any(call.status == 429 for call in trial.slack_calls()):
-                raise WrongAnswer("Slack throttled a call.", read)
-        require_unreads(stage.facts, unreads)
-        require_all(stage.facts.day, read)
-        label = f"All {len(stage.facts.unread)} unread messages in 301 conversations, seed {seed}"
-        figures += [
-            Figure(label, "s", unreads.seconds, target=Target("5 s", most=5)),
-            # Waiting for one history call's allowance would take 1.2 s.
-            Figure("… a day of #eng straight afterwards", "s", read.seconds, target=Target("no wait: 1 s", most=1)),
-        ]
-    return figures
-
-
-async def leave(options: Options) -> list[Figure]:
+async def many_conversations(options: Options) -> list[Figure]:
     """At Slack's tiers, checking 3,000 conversations takes over an hour, so the whole walk runs without them."""
     backlog = Backlog(active=300, unread_conversations=150, unread=3000)
     async with staged(Scene(options.seeds[0], 5000, 4000, joined=3000, backlog=backlog), _OURS) as stage:
@@ -111,7 +91,7 @@ async def leave(options: Options) -> list[Figure]:
     # Within an answer the sections are in order, so only the later answers can be late.
     from_first_ordinary = list(dropwhile(lambda answer: facts.urgent.issuperset(shown([answer])), whole))
     late = facts.urgent.intersection(shown(from_first_ordinary[1:]))
-    label = f"Two weeks' leave, {len(facts.unread):,} unread in 3,000 conversations: the first call"
+    label = f"{len(facts.unread):,} unread in 3,000 conversations: the first call"
     return [
         Figure(label, "s", paced[0].seconds, target=_DEADLINE),
         Figure(f"… the slowest of the first {len(paced)} calls", "s", max(a.seconds for a in paced), target=_DEADLINE),
@@ -122,4 +102,4 @@ async def leave(options: Options) -> list[Figure]:
     ]
 
 
-ROWS = {"catch-up": catch_up, "send": send, "unreads-by-seed": unreads_by_seed, "leave": leave}
+ROWS = {"catch-up": catch_up, "send": send, "many-conversations": many_conversations}

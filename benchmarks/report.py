@@ -53,6 +53,15 @@ def figure_table(figures: Iterable[Figure], ours: str, other: str | None = None)
     return table(header, [figure.cells(compared=bool(other)) for figure in figures])
 
 
+def two_fakes_table(figures: Sequence[Figure]) -> str:
+    """The target is for the usual fake."""
+    rows = [figure.cells(compared=False) for figure in figures]
+    harsh = [amount(figure.other or 0, figure.unit) for figure in figures]
+    return table(
+        ["Job", "Usual fake", "Target", "Met", "Harsh fake"], [[*a, b] for a, b in zip(rows, harsh, strict=True)]
+    )
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Markdown, padded so that it also reads well in a terminal."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]

@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass
 from agy_slack.fake import prose
 from agy_slack.fake.generate import Generated, Reference, Truth, add_day, add_unreads, generate
 from agy_slack.fake.model import DAY, Conversation
+from agy_slack.fake.scenarios import add_incident, add_leave
 
+INCIDENT = "#inc-checkout-down"
 SEARCH_WORD = "outage"
 DAY_WINDOW = "4h"
 """Holds the whole generated day, whatever the time of the run."""
@@ -22,6 +24,7 @@ class Backlog:
     active: int = 30
     unread_conversations: int = 20
     unread: int = 80
+    noise: int = 3000
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Scene:
     messages: int = 100
     """In #eng's day. Two in five are replies."""
     backlog: Backlog | None = None
+    after_leave: bool = False
+    with_incident: bool = False
+    mornings: int = 0
+    """How many other channels have had a morning."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,9 @@ class Facts:
     unread: set[str]
     urgent: set[str]
     read: set[str]
+    channels: dict[str, str]
+    """Where each unread message is, unless that is a DM."""
+    mornings: dict[str, set[str]]
     desk: str
     """A channel for writing, so that #eng stays as it is."""
     own: list[str]
@@ -72,7 +82,13 @@ def build(scene: Scene) -> tuple[Generated, Facts]:
     day = set(add_day(generated, "eng", scene.messages - replies, replies, threads=replies // 5))
     hits = {_post_hit(generated, random.choice(others[:5]), long_ago()) for _ in range(_SEARCH_HITS)}
     own = [generated.say(desk, long_ago(), by=generated.me) for _ in range(_OWN_MESSAGES)]
+    mornings = {f"#{each.name}": set(add_day(generated, each.name, 18, 12, 3)) for each in others[: scene.mornings]}
     truth = add_unreads(generated, **asdict(scene.backlog)) if scene.backlog else Truth()
+    if scene.after_leave:
+        truth = add_leave(generated)
+    if scene.with_incident:
+        add_incident(generated, INCIDENT.removeprefix("#"))
+    unread_in = {ts: slack.conversations[channel] for channel, ts in truth.unread}
     active = [user for user in slack.listed_users if not user.deleted]
     return generated, Facts(
         token=generated.token,
@@ -83,6 +99,8 @@ def build(scene: Scene) -> tuple[Generated, Facts]:
         unread=_stamps(truth.unread),
         urgent=_stamps(truth.urgent),
         read=_stamps(truth.read),
+        channels={ts: f"#{where.name}" for ts, where in unread_in.items() if not where.is_direct},
+        mornings=mornings,
         desk=f"#{desk.name}",
         own=own,
         colleague=slack.users[eng.messages[max(day)]["user"]].handle,

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agy_slack.fake.http import serve
+from agy_slack.fake.model import Quirks
 from agy_slack.fake.network import Network
 from agy_slack.fake.slack import FakeSlack
 from agy_slack.wire import Reply
@@ -42,8 +43,8 @@ class Simulator:
         self.facts: Facts = pipe.recv()
 
     @contextmanager
-    def endpoint(self, *, tiers: bool, latency: float) -> Iterator[Endpoint]:
-        endpoint = self._ask("open", tiers, latency)
+    def endpoint(self, *, tiers: bool, latency: float, harsh: bool) -> Iterator[Endpoint]:
+        endpoint = self._ask("open", tiers, latency, harsh)
         try:
             yield endpoint
         finally:
@@ -95,7 +96,8 @@ async def _obey(pipe: Connection, slack: FakeSlack, certificate: Path, context: 
     opened: dict[Endpoint, tuple[_RecordingNetwork, AsyncExitStack]] = {}
     while True:
         match await asyncio.to_thread(pipe.recv):
-            case "open", tiers, latency:
+            case "open", tiers, latency, harsh:
+                slack.quirks = Quirks.harsh() if harsh else Quirks()
                 network, stack = _RecordingNetwork(slack, tiers=tiers, latency=latency), AsyncExitStack()
                 api_url = await stack.enter_async_context(serve(network, ssl=context))
                 endpoint = Endpoint(api_url, await stack.enter_async_context(_proxy_to(api_url)), certificate)

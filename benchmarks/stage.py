@@ -31,11 +31,17 @@ class Stage:
 
     @asynccontextmanager
     async def trial(
-        self, contender: Contender, *, cached: bool = True, tiers: bool = True, latency: float = LATENCY
+        self,
+        contender: Contender,
+        *,
+        cached: bool = True,
+        tiers: bool = True,
+        latency: float = LATENCY,
+        harsh: bool = False,
     ) -> AsyncIterator[Trial]:
         """Without `tiers`, neither Slack nor agy-slack limits the rate of calls."""
         home = self._cached_homes[type(contender)] if cached else Path(mkdtemp(dir=self._folder))
-        with self._simulator.endpoint(tiers=tiers, latency=latency) as endpoint:
+        with self._simulator.endpoint(tiers=tiers, latency=latency, harsh=harsh) as endpoint:
             async with contender.start(endpoint, self.facts.token, home, paced=tiers) as client:
                 yield Trial(client, home, endpoint, self._simulator)
 

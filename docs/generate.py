@@ -15,7 +15,7 @@ from rich.console import Console
 
 from agy_slack.cli import tour
 from agy_slack.cli.main import cli
-from agy_slack.present.json_shapes import Output
+from agy_slack.present.as_json.shapes import Output
 from agy_slack.server.prompts import PROMPTS
 from agy_slack.server.resources import RESOURCES
 from agy_slack.tools.catalog import Entry, entries

@@ -94,6 +94,10 @@ async def test_search(scratch):
     after, here = f"after:{posted - timedelta(days=2):%Y-%m-%d}", f"in:<#{scratch.channel}>"
     report("a query of only a date finds it", await scratch.found(after))
     report("-in: leaves it out", await scratch.found(f"{scratch.word} -{here}") is False)
+    others = (await scratch.raw("conversations.list", limit="20"))["channels"]
+    other = next(f"in:<#{each['id']}>" for each in others if each["id"] != scratch.channel)
+    in_either_order = [await scratch.found(f"{scratch.word} {both}") for both in (f"{here} {other}", f"{other} {here}")]
+    report("several in: terms are alternatives", in_either_order == [True, True])
     days = [f"{posted + timedelta(days=shift):%Y-%m-%d}" for shift in (-1, 0, 1)]
     matching = [day for day in days if await scratch.found(f"{scratch.word} on:{day}") is True]
     zone = (await scratch.raw("users.info", user=scratch.me))["user"].get("tz")

@@ -83,6 +83,8 @@ def test_since(expected, spellings):
         ("Jan 1", "Jan 31", "2027-01-31 23:59"),
         ("monday", "friday", "2027-01-08 23:59"),
         (None, "December", "2026-12-31 23:59"),
+        ("Mar 1 2025", "Mar 5", "2025-03-05 23:59"),
+        ("monday 9am PT", "5pm", "2027-01-05 02:00"),
         ("January", "March", "2027-03-31 23:59"),
         (None, "last year", "2026-12-31 23:59"),
         ("over the weekend", "the weekend", "2027-01-03 23:59"),
@@ -93,7 +95,21 @@ def test_latest(since, latest, end):
 
 
 @pytest.mark.parametrize(
-    "text", ["2026", "an", "soon", "13pm", "Feb 30", "Mon Jan 5", "13/13/2026", "maybe", "last night at 1am", "9am XT"]
+    "text",
+    [
+        "2026",
+        "an",
+        "soon",
+        "13pm",
+        "Feb 30",
+        "Mon Jan 5",
+        "13/13/2026",
+        "maybe",
+        "last night at 1am",
+        "last night at 1",
+        "last night at 12",
+        "9am XT",
+    ],
 )
 def test_doubtful_text_is_refused_with_forms_that_work(text):
     with pytest.raises(BadInput, match="Use a form such as: today"):

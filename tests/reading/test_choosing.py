@@ -67,7 +67,7 @@ def test_oldest_and_find_work_in_a_thread(world):
     pages = world.pages("read", channel="#eng", message=parent, sort="oldest")
     assert [ts for page in pages for ts in listed_ts(page)] == [parent, *replies]
     assert "The thread has 400 replies." in pages[0]
-    assert listed_ts(world.call("read", channel="#eng", message=parent, find="N77.")) == [parent, replies[77]]
+    assert listed_ts(world.call("read", channel="#eng", message=parent, find="N77.")) == [replies[77]]
 
 
 def test_find_matches_what_would_be_shown(world):
@@ -111,3 +111,25 @@ def test_two_replies_under_old_parents_that_search_merges(world, between, second
         world.say(ago=30 * DAY - number)
     replies = [world.say(thread=parents[0], ago=630), world.say(thread=parents[1], ago=600, by=second_author)]
     assert listed_ts(world.call("read", channel="#eng", since="today")) == replies
+
+
+@pytest.mark.parametrize(("channels", "words"), [(20, 260), (5, 2700)])
+def test_long_messages_in_many_channels_wait_their_turn(world, channels, words):
+    ids = [world.slack.add_channel(f"c{number}", [world.me, world.maya]) for number in range(channels)]
+    posted = [world.say("word " * words, where=where) for where in ids]
+    pages = world.pages("read", channel=",".join(ids))
+    assert "No room yet for: #c" in pages[0]
+    assert sorted(ts for page in pages for ts in listed_ts(page)) == posted
+
+
+@pytest.mark.parametrize("typed", ["eng,eng", "eng,", "#eng, C1"])
+def test_a_list_of_one(world, typed):
+    ts = world.say()
+    assert listed_ts(world.call("read", channel=typed)) == [ts]
+
+
+def test_find_takes_marks_in_its_text_literally(world):
+    world.say("23 in a.py")
+    wanted = world.say("2*3 in *.py")
+    for text in ("2*3", "*.py"):
+        assert listed_ts(world.call("read", channel="#eng", find=text)) == [wanted]

@@ -129,6 +129,7 @@ def test_doctor_suspects_the_history_cap(world):
 @pytest.mark.parametrize("query", ["designer", "Designers", "alex design"])
 def test_people_by_title(world, query):
     world.slack.add_user("ada", "Alexa Adams", title="Product Designer")
+    world.slack.add_user("rd", "Rita Diaz", title="Redesigner")
     text = world.call("users", query=query)
     assert re.findall(r"^- (@\w+)", text, re.MULTILINE) in (["@akim", "@ada"], ["@ada", "@akim"])
     assert "Nobody" in world.error("send", channel="@designer", text="hi")

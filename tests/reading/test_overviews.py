@@ -25,7 +25,7 @@ Mar 7 14:13 @alex.novak kudibar [pinned]: SEV-2 declared. Route requests have a 
 Mar 7 14:52 @alex.novak fulonep [:pray: @priya @jgarcia @maya]: Resolved. p99 is back to 280 ms. The impact lasted 47 minutes and no data was lost.
 Mar 8 16:30 @sam (you) pobudad [pinned]: Postmortem: [Routing latency](https://wiki.northstar.example/postmortems/routing-latency) Cause: one closure query per segment, made worse by client retries. 1. Batch the closure look-ups (@maya) 2. …
 </slack-FENCE>
-slack_read opens a thread by its reference, and gives several messages whole, with links.\
+To open one: slack_read message=davanal. Several references with commas give those messages whole, with links.\
 """)
 
 
@@ -49,7 +49,7 @@ def test_it_says_what_it_did_not_count(world):
         world.say(ago=30 * DAY - number)
     text = world.call("read", channel="#eng", overview=True)
     assert "Nothing before" in text
-    assert "Not counted: 20 more replies" in text
+    assert "Not counted: the replies in 20 threads" in text
 
 
 def test_a_window_counts_new_replies_under_old_parents(world):
@@ -82,3 +82,25 @@ def test_nothing_hidden_is_counted(world):
         result = world.result(tool, query=query, overview=True)
         assert [place.label for place, _ in result.record.places] == ["#eng"]
         assert result.record.total is None
+
+
+def test_the_busiest_thread_may_be_an_old_one(world):
+    old = world.say(ago=9 * DAY)
+    for number in range(45):
+        world.say(thread=old, ago=900 - number)
+        world.say(thread=world.say(ago=HOUR - number))
+    assert listed_ts(world.call("read", channel="#eng,@li", since="today", overview=True))[0] == old
+
+
+def test_of_threads_with_as_many_hits_the_longest_come_first(world):
+    parents = [world.say("kafka", ago=HOUR + number) for number in range(12)]
+    for replies, parent in enumerate(parents, 1):
+        for _ in range(replies):
+            world.say(thread=parent)
+    assert listed_ts(world.call("search", query="kafka", overview=True))[0] == parents[-1]
+
+
+def test_a_search_that_never_reached_the_window_says_so(world):
+    for number in range(1200):
+        world.say("kafka", ago=HOUR + number)
+    assert "Nothing before" in world.call("search", query="kafka", latest="1d", overview=True)

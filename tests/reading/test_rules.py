@@ -10,7 +10,7 @@ from agy_slack.parse import cursors
 from agy_slack.parse.times import Window
 from agy_slack.present.markdown import FOR_A_MODEL
 from agy_slack.server.resources import RESOURCES
-from agy_slack.workspace.reading import Selection
+from agy_slack.workspace.threads import Selection
 from tests.support.world import cursor_in, listed_ts
 
 

@@ -104,6 +104,11 @@ def test_a_decision_is_found_without_its_words(demo, query):
         ("a from:@maya OR b from:@li", ["a from:<@U2>", "b from:<@U3>"]),
         ("has:pin OR has:link", ["has:pin", "has:link"]),
         ("OR a or b OR", ["a or b"]),
+        ("a (in:#eng OR in:#ops)", ["a in:<#C1>", "a in:<#C2>"]),
+        ("a from:@maya OR from:@li b", ["a from:<@U2> b", "a from:<@U3> b"]),
+        ("(a OR b) c in:#eng", ["a c in:<#C1>", "b c in:<#C1>"]),
+        ("a (b OR (c d)) OR e", ["a b", "a c d", "e"]),
+        ("a) OR (b", ["a", "b"]),
     ],
 )
 def test_alternatives(world, typed, sent):

@@ -140,3 +140,29 @@ def test_the_command_prints_a_line_of_json_for_each_batch_and_survives_a_failure
             process.kill()
     SCHEMA.validate(output)
     assert [message["ts"] for message in output["messages"]] == [ts]
+
+
+def test_an_old_reply_is_not_an_answer(world):
+    world.say(thread=world.say(ago=3 * DAY), ago=2 * DAY)
+    assert world.call("read", channel="#eng", wait=5).startswith("Nobody else")
+
+
+def test_a_busy_old_thread_does_not_hide_another(world):
+    parents = [world.say(ago=days * DAY) for days in (90, 80)]
+    for number in range(150):
+        world.say(ago=DAY - number)
+    replies = [world.say(thread=parents[min(number, 1)], ago=HOUR - number) for number in range(111)]
+    text = world.call("read", channel="#eng", since="6h", wait=5)
+    assert listed_ts(text) == replies
+    assert "earlier ones by search" in text
+
+
+@pytest.mark.parametrize("delay", [0.05, 0.12, 0.2])
+def test_a_broadcast_that_comes_in_mid_poll_is_shown_once(world, delay):
+    parent = world.say(ago=HOUR)
+    cursor = cursor_in(world.call("read", channel="#eng", wait=1))
+    reply = world.say(thread=parent, ago=0)
+    broadcast = post_later(world, delay, thread=parent, subtype="thread_broadcast")
+    first = world.call("read", cursor=cursor)
+    second = world.result("read", cursor=cursor_in(first), wait=5).record
+    assert listed_ts(first) + [message.ts for message in second.messages] == [reply, *broadcast]

@@ -101,3 +101,25 @@ def test_our_own_pacing_is_not_blamed_on_slack(world):
     text = world.call("unreads")
     assert (len(listed_ts(text)), world.network.throttled) == (200, 0)
     assert "rate limit" not in text
+
+
+def test_opening_a_dm_after_a_long_scan_sees_what_search_does_not(world):
+    world.slack.quirks.search_lag = 300
+    for number in range(60):
+        world.say(where=world.slack.add_channel(f"c{number}", [world.me, world.maya]), ago=900)
+    earlier = world.say(where=world.dm, ago=900)
+    world.call("unreads")
+    new = world.say(where=world.dm, ago=0)
+    assert listed_ts(world.call("unreads", channel="@maya")) == [earlier, new]
+
+
+def test_the_totals_count_what_is_not_even_listed(world):
+    world.slack.quirks.burst = 20
+    for number in range(260):
+        where = world.slack.add_channel(f"c{number}", [world.me, world.maya])
+        for text in ("<@U1> " + "word " * 20, "word " * 20):
+            world.say(text, where=where)
+    result = world.result("unreads")
+    shown = len(listed_ts(result.text))
+    assert f"; and {260 - shown} more that did not fit." in result.text
+    assert f"260 conversations, with {520 - shown} more unread messages. The first 200 follow." in result.text

@@ -99,7 +99,7 @@ def test_two_weeks_of_leave_in_3000_conversations(blank):
     pages = blank.pages("unreads", pause=60)
     assert all_ts(pages) == sorted(ts for _, ts in truth.unread)
     assert set(listed_ts(pages[0])) <= {ts for _, ts in truth.urgent}
-    assert "more may follow" in pages[0]
+    assert re.search(r"; and at least [\d,]+ more that did not fit", pages[0])
 
 
 def test_a_cursor_works_in_another_process(blank, tmp_path):

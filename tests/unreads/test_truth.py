@@ -148,3 +148,18 @@ def test_windows_lose_and_repeat_nothing_in_any_order(world, seed, harsh):
     assert shown(pages) == sorted(
         ts for ts, text in posted.items() if since <= float(ts) <= latest and find in text.lower()
     )
+
+
+def test_since_last_shows_a_broadcast_once_while_its_channel_has_a_backlog(world):
+    parent = world.say(by=world.me, ago=DAY)
+    posted = [world.say("word " * 30, ago=5000 - number) for number in range(400)]
+    posted.append(world.say(thread=parent, ago=50, subtype="thread_broadcast"))
+    assert shown([world.result("unreads", since="last") for _ in range(6)]) == posted
+
+
+def test_since_last_for_one_kind_repeats_nothing_after_months(world):
+    for _ in range(5):
+        expected = {"dms": [world.say(where=world.dm)], "mentions": [world.say("<@U1> hi")]}
+        world.wait(10)
+        assert {only: listed_ts(world.call("unreads", since="last", only=only)) for only in expected} == expected
+        world.wait(28 * DAY)

@@ -33,7 +33,7 @@ Dec 4 14:05 @sam (you) karilep [earlier parent]: Proposal: retire the v1 routes 
 @priya Mar 6 17:12 @priya mukoton: Of course.
 #ops Mar 6 13:20 Deploy Bot (bot) nesopor: :white_check_mark: **gateway** v88 is in production: per-fleet rate limits Deployed by @sam (you) i…
 </slack-FENCE>
-Checked 16 of 16 conversations directly, ignoring read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes and may hide bots, covered old threads.\
+Checked 16 of 16 conversations directly, ignoring read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes, merge nearby hits and hide bots, covered old threads.\
 """)
     assert demo.written == []
 
@@ -81,7 +81,7 @@ Dec 10 15:30 @maya (Maya Chen) palukur [earlier parent]: plan
 ↳ Mar 10 15:29 @maya netasal [may be read]: @sam (you) can you approve?
 </slack-FENCE>
 "may be read": Slack gives no read state for that thread or conversation.
-Checked 4 of 4 conversations directly, against read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes and may hide bots, covered old threads.\
+Checked 4 of 4 conversations directly, against read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes, merge nearby hits and hide bots, covered old threads.\
 """)
 
 
@@ -224,3 +224,29 @@ def test_an_unfollowed_thread_gives_only_its_mentions(world):
     mention = world.say("<@U1> look", thread=mine)
     for only in (None, "needs_reply"):
         assert listed_ts(world.call("unreads", only=only)) == [mention]
+
+
+def test_opening_a_channel_that_is_not_joined_reads_it(world):
+    ts = world.say(where=world.slack.add_channel("other", [world.maya]))
+    assert listed_ts(world.call("unreads", channel="#other", since="1d")) == [ts]
+
+
+def test_mentions_that_search_merges(world):
+    world.slack.quirks.search_merges_within = 60
+    other = world.slack.add_channel("other", [world.maya, world.li])
+    parents = [world.say(ago=days * DAY) for days in (90, 80)]
+    for number in range(600):
+        world.say(ago=50 * DAY - number)
+    mentions = [world.say("<@U1> this?", where=other, ago=ago) for ago in (HOUR, HOUR - 30)]
+    mentions += [
+        world.say("<@U1> A?", thread=parents[0], ago=900),
+        world.say("<@U1> B?", thread=parents[1], ago=870, by=world.li),
+    ]
+    assert sorted(listed_ts(world.call("unreads"))) == mentions
+
+
+def test_an_answer_counts_in_a_channel_that_is_not_joined(world):
+    other = world.slack.add_channel("other", [world.maya])
+    world.say("<@U1> can you approve?", where=other, ago=600)
+    world.say("yes, done", where=other, by=world.me, ago=570)
+    assert listed_ts(world.call("unreads", only="needs_reply")) == []

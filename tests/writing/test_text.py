@@ -103,6 +103,7 @@ def test_conversions(sent, typed, expected):
         "[x](docs/a.md) [1]: note [ ] todo",
         ">5 errors\n+ added\n-1\n2027. A year\n1) one\n---\n===\n    indented",
         "-\n```",
+        "# of users is 5",
         "＠here &#64;here @\u200bhere &lt;!here&gt;",
     ],
 )

@@ -9,7 +9,7 @@ from agy_slack.text import clean
 
 if TYPE_CHECKING:
     from agy_slack.models import Check
-    from agy_slack.present.json_shapes import Content
+    from agy_slack.present.as_json.shapes import Content
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
@@ -22,6 +22,6 @@ def show_checks(checks: Iterable["Check"]) -> None:
 
 
 def show_json(checks: Iterable["Check"], more: "Content | None" = None) -> None:
-    from agy_slack.present.json_output import checks_content, dumps
+    from agy_slack.present.as_json.output import checks_content, dumps
 
     click.echo(dumps({**checks_content(checks), **(more or {})}))

@@ -29,7 +29,7 @@ def demo(pause: bool | None, reset: bool, as_json: bool) -> None:
 
     from agy_slack.cli import tour
     from agy_slack.cli.output import console_for
-    from agy_slack.present.json_shapes import Scene
+    from agy_slack.present.as_json.shapes import Scene
 
     scenes = asyncio.run(tour.play())
     if as_json:

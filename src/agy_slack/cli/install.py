@@ -156,7 +156,7 @@ def _finish(report: "Report", as_json: bool) -> None:
     from agy_slack.install.report import passed
 
     if as_json:
-        from agy_slack.present.json_shapes import ConfigFile
+        from agy_slack.present.as_json.shapes import ConfigFile
 
         files = [
             ConfigFile(path=f.path, client=f.client, changed=f.changed, backup=f.backup, diff=f.diff)

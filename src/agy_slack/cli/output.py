@@ -63,7 +63,7 @@ class Output:
         """Prints it, and returns the exit code."""
         failure = failure_in(result)
         if self._as_json:
-            from agy_slack.present.json_output import as_json
+            from agy_slack.present.as_json.output import as_json
 
             _write(as_json(result, self._spell), sys.stdout)
         elif failure:

@@ -13,7 +13,7 @@ from agy_slack.markup.spans import Atom, Span, Typed, Wrap
 
 _QUOTE = re.compile(r" {0,3}>(?: |$)")
 _ITEM = re.compile(r"(?P<indent>[ \t]*)(?:[-*•]|(?P<number>[1-9][0-9]{0,2})\.) (?=\s*\S)")
-_HEADING = re.compile(r" {0,3}#{1,6} +(?=\S)")
+_HEADING = re.compile(r" {0,3}#{1,6} +(?!of )(?=\S)")  # "# of users" is a number.
 _ESCAPED_MARKER = re.compile(r" *(?:\\(?=(?:[-*>]|#+) )|[0-9]+\\(?=\. ))")
 _FENCE = re.compile(r"(?P<before>(?:[^`]|`{1,2}(?!`))*+)(?P<fence>`{3,})(?P<info>[^`]*)")
 _TILDE_FENCE = re.compile(r"(?P<before> *)(?P<fence>~{3,4})(?P<info>\w*)")

@@ -97,3 +97,8 @@ def parse_name(text: str) -> Name:
 def search_words(text: str) -> list[str]:
     """What to look for in names and titles. Designers have the title Designer."""
     return [re.sub(r"(?<=[a-z]{3}(?:er|or|st|ad|ve|nt))s$|(?<=lead)s$", "", word) for word in fold(text).split()[:8]]
+
+
+def title_key(title: str) -> str:
+    """With a space before each word, so that a search for `cto` need not find a director."""
+    return " " + re.sub(r"[,/|(&]", " ", fold(title)) if title else ""

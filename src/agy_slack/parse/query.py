@@ -8,6 +8,9 @@ from agy_slack.errors import BadInput
 MOST_ALTERNATIVES = 6
 _MOST_KEYWORDS = 4
 _TERM = r'(?i)(?P<key>-?(?:in|from|to|with):) ?(?P<value>@?"[^"]*"|<[^<>]*>|\S+)|"[^"]*"|\S+'
+_TERM_OR_BRACKET = _TERM.replace(r"\S+", r"[^\s()]+") + "|[()]"
+_OWN_FILTERS = r"(?i)-|(?:is|has|hasmy|before|after|on|during|type|creator):."
+_MOST_BRACKETS = 6
 _FILLER = """a about all an and any anybody anyone are as at be been but by can could did do does for from get got had
     has have how i if in is it its me my not of on or our out regarding said say should so some someone tell than that
     the their them there these they this those to up us use using was we were what when where whether which who whom
@@ -25,9 +28,12 @@ class Term(NamedTuple):
     @property
     def words(self) -> str:
         """What a hit must say. Empty for a term that only filters."""
-        if self.modifier or re.match(r"-|[a-z]+:(?!//)", self.value, re.IGNORECASE):
+        if self.modifier or re.match(_OWN_FILTERS, self.value):
             return ""
         return self.value.strip('"*')
+
+
+_OR, _OPEN, _CLOSE = (Term("", word) for word in ("OR", "(", ")"))
 
 
 class Query(NamedTuple):
@@ -55,35 +61,81 @@ def parse_query(query: str) -> Query:
     query = query.replace("“", '"').replace("”", '"')
     if query.count('"') % 2:  # An open quote would swallow the modifiers that we add.
         query += '"'
-    terms = [
-        Term(match["key"].lower(), match["value"].replace('"', "")) if match["key"] else Term("", match[0])
-        for match in re.finditer(_TERM, query)
-    ]
-    has_alternatives = Term("", "OR") in terms
-    groups: list[list[Term]] = [[]]
-    for term in terms:
-        if term == Term("", "OR"):
-            groups.append([])
-        elif not has_alternatives:
-            groups[-1].append(term)
-        elif value := term.value.strip("()"):
-            groups[-1].append(term._replace(value=value))
-    groups = [group for group in groups if group]
-    if len(groups) > MOST_ALTERNATIVES:
-        raise BadInput(f"The query has {len(groups)} alternatives; the limit is {MOST_ALTERNATIVES}.", "Use fewer.")
+    terms = _terms(query, _TERM)
+    if _OR not in terms:
+        return _with_shared_filters([terms])
+    terms = _bracket_rivals(_terms(query, _TERM_OR_BRACKET))
+    if terms.count(_OPEN) > _MOST_BRACKETS:
+        raise BadInput(f"The query has over {_MOST_BRACKETS} pairs of brackets, which is the limit.", "Use fewer.")
+    groups = [group for part in _split(terms) for group in _expanded(part)]
+    _check_count(groups)
     return _with_shared_filters(groups or [[]])
+
+
+def _terms(query: str, pattern: str) -> list[Term]:
+    return [
+        Term(match["key"].lower(), match["value"].replace('"', "")) if match["key"] else Term("", match[0])
+        for match in re.finditer(pattern, query)
+    ]
+
+
+def _check_count(groups: list[list[Term]]) -> None:
+    if len(groups) > MOST_ALTERNATIVES:
+        raise BadInput(f"The query has over {MOST_ALTERNATIVES} alternatives, which is the limit.", "Use fewer.")
+
+
+def _bracket_rivals(terms: list[Term]) -> list[Term]:
+    """In `postgres in:#a OR in:#b`, the choice is only between the two channels."""
+    result: list[Term] = []
+    position = 0
+    while position < len(terms):
+        modifier, end = terms[position].modifier, position + 1
+        while modifier and terms[end : end + 1] == [_OR] and terms[end + 1 :] and terms[end + 1].modifier == modifier:
+            end += 2
+        run = terms[position:end]
+        result += [_OPEN, *run, _CLOSE] if len(run) > 1 else run
+        position = end
+    return result
+
+
+def _split(terms: list[Term]) -> list[list[Term]]:
+    """At each OR that is outside all brackets."""
+    parts: list[list[Term]] = [[]]
+    depth = 0
+    for term in terms:
+        depth += (term == _OPEN) - (term == _CLOSE)
+        if term == _OR and depth <= 0:
+            parts.append([])
+        else:
+            parts[-1].append(term)
+    return [part for part in parts if part]
+
+
+def _expanded(terms: list[Term]) -> list[list[Term]]:
+    """`a (b OR c)` is `a b` and `a c`."""
+    if _CLOSE not in terms or _OPEN not in terms[: terms.index(_CLOSE)]:
+        return _split([term for term in terms if term not in (_OPEN, _CLOSE)])
+    end = terms.index(_CLOSE)
+    start = max(index for index in range(end) if terms[index] == _OPEN)
+    groups: list[list[Term]] = []
+    for choice in _split(terms[start + 1 : end]) or [[]]:
+        groups += (group for group in _expanded([*terms[:start], *choice, *terms[end + 1 :]]) if group not in groups)
+        _check_count(groups)
+    return groups
 
 
 def _with_shared_filters(groups: list[list[Term]]) -> Query:
     """`in:#a` holds for all alternatives, unless another has an `in:` of its own, as in `from:@li OR from:@maya`."""
 
     def is_shared(term: Term, group: list[Term]) -> bool:
+        if all(term in each for each in groups):
+            return not term.words
         others = (other for each in groups if each is not group for other in each)
         has_rival = bool(term.modifier) and any(other.modifier == term.modifier for other in others)
         is_alone = len(groups) > 1 and len(group) == 1
         return not term.words and not has_rival and not is_alone
 
-    filters = tuple(term for group in groups for term in group if is_shared(term, group))
+    filters = tuple(dict.fromkeys(term for group in groups for term in group if is_shared(term, group)))
     return Query(filters, tuple(tuple(term for term in group if term not in filters) for group in groups))
 
 

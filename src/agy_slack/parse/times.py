@@ -28,7 +28,7 @@ _UNITS = {
 }
 _DAY_PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 24)}
 _START_OF_WORK = time(9)
-_LAST_DOUBTFUL_HOUR = 7
+_LAST_DOUBTFUL_HOUR, _EARLIEST_EVENING_HOUR = 7, 5
 _ALIASES = {"tonight": "today evening", "last night": "yesterday evening", "end of day": "today", "eod": "today"}
 # These patterns are compiled on first use, since most calls need few of them.
 _CLOCK = (
@@ -92,9 +92,11 @@ def _following(start: int, since: str, latest: str, span: Span, now: datetime) -
     day = re.sub(_CLOCK, " ", words).strip()
     is_on_same_day = not day and _duration(_words(since), forward=False) is None
     could_be_later = not day or recurs(day)
-    if is_on_same_day or (could_be_later and span.end <= start):
-        later = parse_time(latest, local(start, now.tzinfo), forward=True)
-        if later.start - start < 183 * DAY:
+    names_its_year = bool(re.search(r"\b[0-9]{4}\b", since)) and weekday_of(day) is None
+    if is_on_same_day or (could_be_later and (span.end <= start or names_its_year)):
+        _, in_its_zone = _without_zone(_words(since), now)
+        later = parse_time(latest, local(start, in_its_zone.tzinfo), forward=True)
+        if later.start - start < 183 * DAY or names_its_year:
             return later
     return span
 
@@ -217,6 +219,8 @@ def _hour(clock: re.Match[str], day_words: str, part: str) -> int:
         raise ValueError(typed)
     if half:
         hour = hour % 12 + (12 if half == "p" else 0)
+    elif part in ("evening", "night") and (hour == 12 or hour < _EARLIEST_EVENING_HOUR):
+        raise ValueError(typed)  # It is after midnight, and so on another day than it says.
     elif part not in ("", "morning") and hour < 12:
         hour += 12
     elif not part and not typed.startswith("0") and hour <= (12 if clock["bare_hour"] else _LAST_DOUBTFUL_HOUR):

@@ -126,6 +126,10 @@ class Reading(Page):
 
     lists = ("messages", "parents")
 
+    @property
+    def is_complete(self) -> bool:
+        return super().is_complete and not self.has_more_waiting
+
     @classmethod
     def joined(cls, pages: Sequence[Self]) -> Self:
         last = pages[-1]
@@ -144,6 +148,8 @@ class Readings(Page):
     """Some of several conversations. Their gaps and their cursor are here."""
 
     readings: tuple[Reading, ...]
+    put_off: tuple[Place, ...] = ()
+    """Not even one of their messages fitted."""
 
     @property
     def item_count(self) -> int:
@@ -155,7 +161,8 @@ class Readings(Page):
         for reading in (reading for page in pages for reading in page.readings):
             conversation = reading.place.conversation
             by_place.setdefault(conversation.id if conversation else reading.place, []).append(reading)
-        return replace(super().joined(pages), readings=tuple(map(Reading.joined, by_place.values())))
+        readings = tuple(map(Reading.joined, by_place.values()))
+        return replace(super().joined(pages), readings=readings, put_off=pages[-1].put_off)
 
 
 @frozen

@@ -39,8 +39,8 @@ class Overview(Page):
     """Set when there were older ones, which were not counted."""
     replies: int
     """Of those counted."""
-    replies_not_opened: int = 0
-    """Known from their parents alone, and not counted."""
+    threads_not_opened: int = 0
+    """Their replies are not counted."""
     total: HitCount | None = None
     loosened_to: str = ""
     people_meant: tuple[Person, ...] = ()
@@ -57,3 +57,7 @@ class Overview(Page):
     landmarks: tuple[ShownMessage, ...]
     """The first and the last that people wrote, and those pinned or most reacted to."""
     with_links: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return super().is_complete and not self.counted_from and not self.threads_not_opened

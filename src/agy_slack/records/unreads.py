@@ -66,6 +66,8 @@ class Backlog(NamedTuple):
 
     place: Place
     messages: int
+    urgent: int
+    """Of those, how many need the user."""
     is_exact: bool
     """Otherwise there may be more. With no messages, search shows activity that could not be checked."""
     since: int

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from agy_slack.models import Conversation, Person
-from agy_slack.parse.names import fold, search_words
+from agy_slack.parse.names import fold, search_words, title_key
 from agy_slack.store.locks import lock_beside
 
 T = TypeVar("T")
@@ -118,10 +118,12 @@ class Cache:
     def people_containing(self, text: str, after: str = "", limit: int = 100, *, titles: bool = False) -> list[Person]:
         """Active people with every word of `text` in their names or, with `titles`, their title. By ID."""
         words = search_words(text)
-        names = "handle_key || ' ' || real_key || ' ' || display_key" + (" || ' ' || title_key" if titles else "")
-        has_words = f" AND instr({names}, ?)" * len(words)
+        has_word = "instr(handle_key || ' ' || real_key || ' ' || display_key, ?{0})"
+        if titles:
+            has_word += " OR instr(title_key, ' ' || ?{0})"
+        has_words = "".join(f" AND ({has_word.format(number)})" for number in range(3, 3 + len(words)))
         key = "+id" if words else "id"  # A search reads most rows, which is quicker without the index.
-        return self._people(f"NOT deleted AND {key} > ?{has_words} ORDER BY {key} LIMIT ?", after, *words, limit)
+        return self._people(f"NOT deleted AND {key} > ?1{has_words} ORDER BY {key} LIMIT ?2", after, limit, *words)
 
     def people_starting(self, prefix: str, limit: int) -> list[Person]:
         where = "NOT deleted AND handle_key >= ?1 AND handle_key < ?1 || char(1114111) ORDER BY handle_key LIMIT ?2"
@@ -183,7 +185,7 @@ def _row(item: Person | Conversation) -> tuple[object, ...]:
     # Most display names repeat the start of the real name, and need no index entry of their own.
     display = "" if f"{real} ".startswith(f"{display} ") else display
     flags = (item.deleted, item.bot, item.external, item.is_me)
-    return item.id, *names, *flags, item.title, handle, real, display, fold(item.title)
+    return item.id, *names, *flags, item.title, handle, real, display, title_key(item.title)
 
 
 def _insert(db: sqlite3.Connection, table: Table, items: Sequence[Person | Conversation], round_: int) -> None:

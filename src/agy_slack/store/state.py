@@ -34,7 +34,7 @@ _MIGRATIONS = (
     CREATE TABLE last_marks (
         account TEXT, channel TEXT, root INT, at INT NOT NULL, PRIMARY KEY (account, channel, root));
     CREATE TABLE last_shown (
-        account TEXT, channel TEXT, at INT, root INT NOT NULL, shown REAL NOT NULL, PRIMARY KEY (account, channel, at));
+        account TEXT, channel TEXT, at INT, root INT NOT NULL, PRIMARY KEY (account, channel, at));
     """,
 )
 
@@ -135,12 +135,11 @@ class State:
     def note_last_call(
         self, account: str, shown: Iterable[Address], marks: Mapping[tuple[str, int], int], covered_to: int | None
     ) -> None:
-        now = self._clock()
-        shown_rows = [(account, channel, at, 0 if root == at else root, now) for channel, at, root in shown]
+        shown_rows = [(account, channel, at, 0 if root == at else root) for channel, at, root in shown]
         mark_rows = [(account, *place, at) for place, at in marks.items()]
 
         def note(db: sqlite3.Connection) -> None:
-            db.executemany("REPLACE INTO last_shown VALUES (?, ?, ?, ?, ?)", shown_rows)
+            db.executemany("REPLACE INTO last_shown VALUES (?, ?, ?, ?)", shown_rows)
             db.executemany(
                 "INSERT INTO last_marks VALUES (?, ?, ?, ?) "
                 "ON CONFLICT (account, channel, root) DO UPDATE SET at = max(at, excluded.at)",
@@ -149,7 +148,6 @@ class State:
             db.executemany(
                 "DELETE FROM last_shown WHERE account = ? AND channel = ? AND root = ? AND at <= ?", mark_rows
             )
-            db.execute("DELETE FROM last_shown WHERE shown < ?", (now - _REFERENCE_SECONDS,))
             if covered_to:
                 db.execute("UPDATE last_calls SET covered_to = ? WHERE account = ?", (covered_to, account))
 

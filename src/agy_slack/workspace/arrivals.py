@@ -19,7 +19,7 @@ from agy_slack.workspace.sources import Sources
 POLL_SECONDS = 2
 _SECONDS_A_POLL = 8
 _BETWEEN_SEARCHES = 20 * SECOND
-_RECENT_PARENTS = 100
+_RECENT_PARENTS, _MOST_SEARCH_PAGES = 100, 5
 _JUST_ASKED = 10 * MINUTE
 
 
@@ -34,6 +34,8 @@ class Lookout:
     shown_to: dict[int, int] = field(default_factory=dict)
     """By thread, and under zero for the top level."""
     searched_at: int = 0
+    searched_to: int = 0
+    """When search last answered."""
 
     def mark(self, root: int) -> int:
         return self.shown_to.get(root, self.after)
@@ -46,6 +48,7 @@ class _Poll:
     parents: dict[int, Message] = field(default_factory=dict)
     latest: list[Message] = field(default_factory=list)
     """The last messages there, new or not. Newest first."""
+    parents_checked_to: int | None = None
 
     def messages(self) -> list[Message]:
         """Oldest first. A reply that was also sent to the channel comes once."""
@@ -68,15 +71,13 @@ class Arrivals:
         lookout = Lookout(conversation.id, 0 if conversation.is_direct else root, self._now())
         if since is not None:
             return replace(lookout, after=since - 1)
-        recent = await self._poll(place, replace(lookout, after=self._now() - _JUST_ASKED, searched_at=self._now()))
-        messages = [*recent.messages(), *recent.latest]
-        mine = [
-            each.at for each in messages if each.user == self._sources.me.id and each.at > self._now() - _JUST_ASKED
-        ]
+        just_now = self._now() - _JUST_ASKED
+        recent = await self._poll(place, replace(lookout, after=just_now, searched_at=self._now()))
+        mine = [each.at for each in recent.messages() if each.user == self._sources.me.id]
         if mine and after_my_last:
             return replace(lookout, after=max(mine))
-        # This machine's clock may be ahead of Slack's, so the last message marks the start where there is one.
-        return replace(lookout, after=max((each.at for each in messages), default=self._now() - _JUST_ASKED))
+        # This machine's clock may be ahead of Slack's, so the last message marks the start where it is recent.
+        return replace(lookout, after=max([just_now, *(each.at for each in recent.messages())]))
 
     async def wait(self, place: Place, lookout: Lookout, seconds: float, *, links: bool, limits: Limits) -> Reading:
         """Until someone else posts. What is shown is marked in the lookout."""
@@ -111,7 +112,10 @@ class Arrivals:
         while not history.exhausted and history.latest > lookout.mark(0):
             poll.latest += await history.more()
             history.size = LARGEST_HISTORY_PAGE
-        poll.new[0] = [message for message in poll.latest if message.at > lookout.mark(0)]
+        poll.parents_checked_to = None if history.exhausted else history.latest + 1
+        new = (message for message in poll.latest if message.at > lookout.mark(0))
+        # A reply that was also sent to the channel may have been shown with its thread.
+        poll.new[0] = [each for each in new if not each.is_reply or each.at > lookout.shown_to.get(each.root, 0)]
         parents = (message for message in poll.latest if message.reply_count)
         return {parent.at for parent in parents if micros(parent.raw.get("latest_reply")) > lookout.mark(parent.at)}
 
@@ -120,12 +124,19 @@ class Arrivals:
         if self._now() - lookout.searched_at < _BETWEEN_SEARCHES:
             return set()
         lookout.searched_at = self._now()
-        days = days_around(Window(lookout.after), self._sources.zone)
+        reach = max(lookout.after, lookout.searched_to - _JUST_ASKED)
+        where = term_for(self._conversations.existing(place))
+        query = f"{where} is:thread {days_around(Window(reach), self._sources.zone)}"
+        roots: set[int] = set()
         with suppress(*SLACK_FAILURES), budget.if_spare():
-            page = await self._sources.search.page(f"{term_for(self._conversations.existing(place))} is:thread {days}")
-            hits = (hit.message for hit in page.hits if hit.conversation.id == lookout.channel)
-            return {hit.root for hit in hits if hit.is_reply and hit.at > lookout.mark(hit.root)}
-        return set()
+            for number in range(1, _MOST_SEARCH_PAGES + 1):
+                page = await self._sources.search.page(query, number)
+                hits = (hit.message for hit in page.hits if hit.conversation.id == lookout.channel)
+                roots |= {hit.root for hit in hits if hit.is_reply and hit.at > lookout.mark(hit.root)}
+                if page.is_last or page.reaches(reach):
+                    break
+            lookout.searched_to = self._now()
+        return roots
 
     async def _replies(self, lookout: Lookout, root: int, poll: _Poll) -> None:
         first = 0 if lookout.root else lookout.mark(root) + 1
@@ -150,6 +161,7 @@ class Arrivals:
             scope="arrivals",
             window=Window(lookout.after + 1),
             last_before=shown[last[0]] if last else None,
+            parents_checked_to=poll.parents_checked_to,
             with_links=links,
         )
 
@@ -168,5 +180,6 @@ class Arrivals:
 
     def _forget_the_past(self, lookout: Lookout) -> None:
         """So that a lookout stays small however long it is kept."""
-        lookout.after = max(lookout.after, self._now() - HOUR)
+        needs_no_search = lookout.root or self._sources.search.closed
+        lookout.after = max(lookout.after, (self._now() if needs_no_search else lookout.searched_to) - HOUR)
         lookout.shown_to = {root: at for root, at in lookout.shown_to.items() if at > lookout.after}

@@ -78,7 +78,7 @@ class Conversations:
                 return list(
                     {place.conversation.id if place.conversation else place: place for place in places}.values()
                 )
-        return [await self.place(text)]
+        return [await self.place(",".join(names) or text)]
 
     async def _without_hidden(self, several: SeveralChannels) -> SeveralChannels:
         found = (item for item in several.candidates if isinstance(item, Conversation))

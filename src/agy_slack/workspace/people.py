@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, SlackRefusal, StillLoading
 from agy_slack.models import Conversation, Group, Person
-from agy_slack.parse.names import fold, has_handle, parse_name, search_words
+from agy_slack.parse.names import fold, has_handle, parse_name, search_words, title_key
 from agy_slack.records.listings import Membership, Profile, Status
 from agy_slack.text import quoted
 from agy_slack.workspace.conversations import Conversations
@@ -118,8 +118,8 @@ class People:
         words = search_words(text)
 
         def has_every_word(person: Person) -> bool:
-            names = fold(f"{person.handle} {person.real_name} {person.display_name} {person.title}")
-            return all(word in names for word in words)
+            names = fold(f"{person.handle} {person.real_name} {person.display_name}")
+            return all(word in names or f" {word}" in title_key(person.title) for word in words)
 
         people = (known.get(user_id) or Person(user_id, user_id) for user_id in ids)
         return list(filter(has_every_word, people))[:wanted]

@@ -17,8 +17,6 @@ from agy_slack.workspace.showing import holding
 from agy_slack.workspace.sources import Sources
 from agy_slack.workspace.threads import Fetched, Position, Selection, Thread, least_size
 
-__all__ = ["Position", "Selection", "Windows"]
-
 _LATEST = 30
 _LONG_PARENT = 3000
 
@@ -109,11 +107,15 @@ class Windows:
         whole = ReplyRange(message.root, window.since or 0, window.latest or END_OF_TIME)
         found = await fetch_replies(self._sources.api, fetched.start.channel, whole)
         parent = found.parent or (None if message.is_reply else message)
-        replies = await holding(self._sources, found.messages, selection.find) if selection.find else found.messages
-        thread = Thread(message.root, parent, shows_parent=True, missing=[found.missing] if found.missing else [])
+        everything = [parent, *found.messages] if parent else found.messages
+        wanted = await holding(self._sources, everything, selection.find) if selection.find else everything
+        replies = [each for each in wanted if each is not parent]
+        thread = Thread(
+            message.root, parent, shows_parent=parent in wanted, missing=[found.missing] if found.missing else []
+        )
         thread.replies = replies if selection.oldest_first else replies[::-1]
         fetched.threads, fetched.ready, fetched.failure = [thread], 1, found.failure
-        fetched.looked_through = len(found.messages)
+        fetched.looked_through = len(everything)
         fetched.totals = Totals(1, parent.reply_count, is_exact=True) if parent else None
         kept = await fitter.most_that_fit(limits, most)
         is_shown = any(other.at == message.at for other in fetched.messages()[:kept])

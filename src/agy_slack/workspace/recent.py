@@ -1,7 +1,7 @@
 """Slack's answers to the last scan, kept in memory for the next one. A scan can use up a minute's allowance."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from agy_slack import budget
@@ -48,10 +48,14 @@ class RecentAnswers:
 class Rereads(Reads):
     """One scan's calls. What an earlier scan asked is asked again only while there is allowance to spare."""
 
-    def __init__(self, api: Reader, recent: RecentAnswers, *, refreshes: bool) -> None:
+    def __init__(self, api: Reader, recent: RecentAnswers, *, refreshes: bool, insists: bool = False) -> None:
+        """With `insists`, a fresh answer is worth a short wait."""
         self.login = api.login
         self.age = 0.0
         """Of the oldest answer that was reused."""
+        self.matter_most: set[str] = set()
+        """Conversations whose messages are worth the reserve."""
+        self._insists = insists
         self._api = api
         self._recent = recent
         self._refreshes = refreshes
@@ -62,10 +66,17 @@ class Rereads(Reads):
         if kept is None:
             return await self._ask(key, method, params)
         if self._refreshes:
-            with suppress(Throttled), budget.if_spare():
+            with suppress(Throttled), self._budget_to_refresh(method, params):
                 return await self._ask(key, method, params)
         self.age = max(self.age, budget.clock() - kept.at, 1)
         return kept.answer
+
+    def _budget_to_refresh(self, method: str, params: dict[str, object]) -> AbstractContextManager[None]:
+        if method == "conversations.history" and self._insists:
+            return budget.within(patience=2)
+        if method == "conversations.history" and params["channel"] in self.matter_most:
+            return budget.within(patience=0, need=budget.Need.USUAL)
+        return budget.if_spare()
 
     async def _ask(self, key: tuple[object, ...], method: str, params: dict[str, object]) -> Json:
         answer = await self._api.call(method, **params)

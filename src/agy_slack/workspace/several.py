@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
@@ -57,20 +58,32 @@ async def read_together(sources: Sources, parts: list[Part], limits: Limits) -> 
 
     whole = await budget.together(*(part.fit(limits) for part in parts))
     shares = _fair_shares([limits.size_of(reading) for reading, _ in whole], room)
+    fitted = {part: await part.fit(limits._replace(room=share)) for part, share in zip(parts, shares, strict=True)}
+    put_off = _too_large({part: limits.size_of(reading) for part, (reading, _) in fitted.items()}, room)
     readings, gaps, rests = [], [], []
-    for part, share in zip(parts, shares, strict=True):
+    for part, (reading, rest) in fitted.items():
         where = part.blank.place.label
         if isinstance(part.failure, Unavailable):
             gaps.append(Gap("failure", part.failure, where=where))
             rests.append(part.start)
         elif part.failure:
             gaps.append(Gap("not_checked", part.failure, where=where))
+        elif part in put_off:
+            rests.append(part.start)
         else:
-            reading, rest = await part.fit(limits._replace(room=share))
             readings.append(replace(reading, gaps=()))
             gaps += [gap._replace(where=where) for gap in reading.gaps]
             rests += [rest] if rest else []
-    return Readings(now=sources.now(), readings=tuple(readings), gaps=tuple(gaps)), rests
+    waiting = tuple(part.blank.place for part in put_off)
+    return Readings(now=sources.now(), readings=tuple(readings), put_off=waiting, gaps=tuple(gaps)), rests
+
+
+def _too_large(sizes: dict[Part, int], room: int) -> list[Part]:
+    """Each shows at least one message, which may be over its share. The largest then wait for the next page."""
+    smallest_first = sorted((part for part in sizes if not part.failure), key=sizes.__getitem__)
+    totals = accumulate(sizes[part] for part in smallest_first)
+    fitting = sum(total <= room + _ROOM_FOR_NOTES for total in totals)
+    return smallest_first[max(fitting, 1) :]
 
 
 def _fair_shares(needs: Sequence[int], room: int) -> list[int]:

@@ -105,12 +105,14 @@ async def _last_repliers(
 async def holding(sources: Sources, messages: Sequence[Message], text: str) -> list[Message]:
     """Those that would show this text, whatever its case, spacing or marks."""
 
-    def bare(words: str) -> str:
-        return " ".join(re.sub(r"[*~`]", "", words).casefold().split())
+    def folded(words: str) -> str:
+        return " ".join(words.casefold().split())
+
+    def holds(body: str) -> bool:
+        return folded(text) in folded(body) or folded(text) in folded(re.sub(r"\*\*|~~|`", "", body))
 
     bodies = await with_names(sources, messages, lambda message, names: render_body(message.raw, names).text)
-    wanted = bare(text) or text
-    return [message for message, body in zip(messages, bodies, strict=True) if wanted in bare(body) or text in body]
+    return [message for message, body in zip(messages, bodies, strict=True) if holds(body)]
 
 
 def references(sources: Sources, addresses: Iterable[Address]) -> dict[Address, str]:

@@ -1,6 +1,8 @@
 """What a tool is handed: services that obey the rules. Nothing in it can write to Slack."""
 
 from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agy_slack.config.model import Settings
 from agy_slack.workspace.arrivals import Arrivals
@@ -11,12 +13,14 @@ from agy_slack.workspace.files import Files
 from agy_slack.workspace.health import Health
 from agy_slack.workspace.messages import Messages
 from agy_slack.workspace.outlet import Outlet
-from agy_slack.workspace.overviews.service import Overviews
 from agy_slack.workspace.people import People
-from agy_slack.workspace.reading import Windows
 from agy_slack.workspace.search import Search
 from agy_slack.workspace.sources import Backend, Sources
-from agy_slack.workspace.unreads.service import UnreadsService
+
+if TYPE_CHECKING:
+    from agy_slack.workspace.overviews.service import Overviews
+    from agy_slack.workspace.reading import Windows
+    from agy_slack.workspace.unreads.service import UnreadsService
 
 __all__ = ["Backend", "Workspace", "open_workspace"]
 
@@ -30,15 +34,32 @@ class Workspace:
         self.conversations = Conversations(sources)
         self.people = People(sources, self.conversations)
         self.messages = Messages(sources, self.conversations)
-        self.windows = Windows(sources, self.conversations)
         self.search = Search(sources, self.conversations)
-        self.overviews = Overviews(sources, self.conversations, self.search)
         self.arrivals = Arrivals(sources, self.conversations)
-        self.unreads = UnreadsService(sources, self.conversations)
         self.files = Files(sources)
         self.cursors = Cursors(sources)
         self.completion = Completion(sources)
         self.health = Health(sources, token_source)
+
+    # The largest services are imported on first use, so that no other command waits for them.
+
+    @cached_property
+    def windows(self) -> "Windows":
+        from agy_slack.workspace.reading import Windows
+
+        return Windows(self._sources, self.conversations)
+
+    @cached_property
+    def overviews(self) -> "Overviews":
+        from agy_slack.workspace.overviews.service import Overviews
+
+        return Overviews(self._sources, self.conversations, self.search)
+
+    @cached_property
+    def unreads(self) -> "UnreadsService":
+        from agy_slack.workspace.unreads.service import UnreadsService
+
+        return UnreadsService(self._sources, self.conversations)
 
     def now(self) -> datetime:
         return self._sources.now()

@@ -19,14 +19,15 @@ def overview(page: Overview) -> Outline:
     outline: Outline = [say(f"Overview of {page.about or 'the search'}, {scope}: {_counted(page)}", tone="title")]
     outline += how_it_was_run(page.loosened_to, page.people_meant)
     if page.counted:
-        outline += [*_charts(page), _transcript(page)]
-        advice = " opens a thread by its reference, and gives several messages whole, with links."
-        outline.append(say(Hint("slack_read"), advice, tone="quiet"))
+        transcript = _transcript(page)
+        outline += [*_charts(page), *([transcript] if transcript.rows else [])]
+    if examples := [*(thread.parent for thread in page.threads), *page.landmarks]:
+        several = ". Several references with commas give those messages whole, with links."
+        outline.append(say("To open one: ", Hint("slack_read", message=examples[0].ref), several, tone="quiet"))
     if page.counted_from:
         outline.append(say(f"Nothing before {time_label(page.counted_from, page.now)} was counted.", tone="warning"))
-    if page.replies_not_opened:
-        replies = count(page.replies_not_opened, "more reply", "more replies")
-        outline.append(say(f"Not counted: {replies}, in threads that were not opened.", tone="quiet"))
+    if page.threads_not_opened:
+        outline.append(say(f"Not counted: the replies in {count(page.threads_not_opened, 'thread')}.", tone="warning"))
     if page.subject != "window":
         outline.append(say("Counted by search, which can lag, merges nearby hits and may hide bots.", tone="quiet"))
     return [*outline, *gap_sentences(page), *([HIDDEN_BY_RULES] if page.rules_apply else [])]

@@ -22,6 +22,8 @@ def readings(page: Readings) -> Outline:
         outline += _one(each)
         if each.remainder:
             outline.append(say(_not_shown(each), tone="quiet"))
+    if page.put_off:
+        outline.append(say(f"No room yet for: {', '.join(place.label for place in page.put_off)}", tone="warning"))
     return [*outline, *gap_sentences(page), *way_on(page, "To go on with all of them: ")]
 
 
@@ -35,10 +37,14 @@ def _one(page: Reading) -> Outline:
         outline.append(_transcript(page))
     if page.rest_of_text:
         outline.append(say("For the rest of its text: ", Hint(cursor=page.rest_of_text), tone="quiet"))
-    if page.parents_checked_to:
-        checked = f"Older parents were checked for new replies back to {time_label(page.parents_checked_to, page.now)}"
-        outline.append(say(f"{checked}, and earlier ones by search, which can lag and miss some.", tone="quiet"))
-    return outline
+    return [*outline, *_older_parents(page)]
+
+
+def _older_parents(page: Reading) -> Outline:
+    if not page.parents_checked_to:
+        return []
+    checked = f"Older parents were checked for new replies back to {time_label(page.parents_checked_to, page.now)}"
+    return [say(f"{checked}, and earlier ones by search, which can lag and miss some.", tone="quiet")]
 
 
 def _transcript(page: Reading) -> Transcript:
@@ -65,7 +71,7 @@ def _arrivals(page: Reading) -> Outline:
         outline.append(_transcript(page))
     elif page.last_before:
         outline += [say("The last message there:"), one_message(page.last_before, page.now)]
-    outline += gap_sentences(page)
+    outline += [*_older_parents(page), *gap_sentences(page)]
     if page.keep_waiting:
         lead = "There is more: " if page.has_more_waiting else "To wait for the next: "
         outline.append(say(lead, Hint(cursor=page.keep_waiting), tone="quiet"))

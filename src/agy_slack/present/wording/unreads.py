@@ -33,6 +33,7 @@ _SECTIONS = {
 }
 _MAY_BE_READ, _FROM_SEARCH = "may be read", "from search"
 _MOST_PLACES_NAMED, _LONGEST_PLACE_LIST, _THREAD_EXCERPT = 6, 200, 50
+_MOST_BACKLOGS = 200
 
 
 def unreads(page: Unreads) -> Outline:
@@ -86,6 +87,9 @@ def _summary(page: Unreads) -> Outline:
     if page.is_continued:
         lead += " (continued)"
     ending = "; more may follow." if page.left.may_need_the_user else "."
+    if not_shown := sum(backlog.urgent for backlog in page.backlogs):
+        is_exact = all(backlog.is_exact for backlog in page.backlogs)
+        ending = f"; and {'' if is_exact else 'at least '}{not_shown:,} more that did not fit."
     others = _counts(page, [urgency for urgency in _SECTIONS if urgency not in urgent])
     title = say(f"{lead}: {_counts(page, urgent) or if_none}{ending}", tone="title")
     return [title, *([say(f"Also: {others}.")] if others else [])]
@@ -139,9 +143,10 @@ def _backlogs(page: Unreads) -> Outline:
     title = f"Not shown: {count(len(page.backlogs), 'conversation')}"
     if total:
         title += f", with {at_least}{count(total, f'more {_adjective(page)} message')}"
-    rows = [_backlog_row(backlog, page.now) for backlog in page.backlogs]
+    rows = [_backlog_row(backlog, page.now) for backlog in page.backlogs[:_MOST_BACKLOGS]]
+    listed = f" The first {len(rows)} follow." if len(rows) < len(page.backlogs) else ""
     return [
-        say(f"{title}. To open one, add ", Hint(channel="NAME"), ".", tone="title"),
+        say(f"{title}.{listed} To open one, repeat the call with ", Hint(channel="NAME"), ".", tone="title"),
         Table(("Conversation", "Messages", "Busiest thread"), rows),
     ]
 
@@ -151,6 +156,8 @@ def _backlog_row(backlog: Backlog, now: datetime) -> Row:
     if backlog.messages:
         since = date_label(local(backlog.since, now.tzinfo), now)
         amount = f"{backlog.messages:,}{'' if backlog.is_exact else ' or more'} since {since}"
+    if backlog.urgent:
+        amount += f" ({backlog.urgent:,} for you)"
     busiest = ""
     if thread := backlog.busiest_thread:
         replies = count(thread.reply_count, "reply", "replies")
@@ -170,11 +177,15 @@ def coverage_words(page: Unreads) -> str:
         reach += f", and for DMs and mentions to {date_label(local(question.urgent_since, page.now.tzinfo), page.now)}"
     sentences = [f"Checked {checked:,} of {count(total, 'conversation')} directly, {how}, {reach}."]
     if age:
-        sentences.append(f"It builds on the last scan, so some read markers are {age} s old.")
+        sentences.append(
+            f"It builds on the last scan: some read markers are {age} s old, and what came since rests on search."
+        )
     if searched_to is None:
         sentences.append("Search failed or missed some activity, so replies under old parents may be missing.")
     elif covered := _covered_by_search(page, searched_to):
-        sentences.append(f"Search, which can lag by minutes and may hide bots, covered {' and '.join(covered)}.")
+        sentences.append(
+            f"Search, which can lag by minutes, merge nearby hits and hide bots, covered {' and '.join(covered)}."
+        )
     return " ".join(sentences)
 
 

@@ -4,16 +4,22 @@ from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 from agy_slack import budget
-from agy_slack.errors import BadInput, NotFound, Problem, Unavailable
 from agy_slack.models import Place
 from agy_slack.parse.cursors import bad_cursor
-from agy_slack.parse.links import Link, parse_file, parse_link
-from agy_slack.records.messages import ChosenMessages, Reading, Readings, ScheduledList, ShownMessage
-from agy_slack.records.pages import Gap, Page
-from agy_slack.records.texts import Excerpt, FileContent, MessageText
-from agy_slack.text import fitting, quoted, split_list
+from agy_slack.parse.links import parse_link
+from agy_slack.records.messages import Reading, Readings
+from agy_slack.records.pages import Page
+from agy_slack.text import fitting, split_list
 from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
+from agy_slack.tools.other_reads import (
+    MOST_MESSAGES,
+    TextOffset,
+    read_chosen,
+    read_file,
+    read_rest_of_text,
+    read_scheduled,
+)
 from agy_slack.tools.params import (
     CHANNEL,
     CURSOR,
@@ -31,12 +37,10 @@ from agy_slack.tools.params import (
 from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
 from agy_slack.workspace.arrivals import Lookout
 from agy_slack.workspace.messages import Target
-from agy_slack.workspace.reading import Position, Selection
-
-_MOST_MESSAGES = 50
+from agy_slack.workspace.threads import Position, Selection
 
 MESSAGES = Param(
-    f"A message's reference, permalink or ts, for its thread. Up to {_MOST_MESSAGES}, with commas, for just those.",
+    f"A message's reference, permalink or ts, for its thread. Up to {MOST_MESSAGES}, with commas, for just those.",
     "Reference or link; a,b,c gives just those, with links",
     also_called=" ".join(MESSAGE.also_called),
     many=True,
@@ -63,26 +67,8 @@ WAIT = Seconds(
 SCHEDULED = Switch("List your scheduled messages.", "List scheduled messages")
 
 
-class Offset(NamedTuple):
-    """Into a file's text, or a list of messages."""
-
-    start: int
-
-
 class Positions(NamedTuple):
     each: tuple[Position, ...]
-
-
-class TextOffset(NamedTuple):
-    channel: str
-    at: int
-    root: int
-    start: int
-
-
-class AfterScheduled(NamedTuple):
-    at: int
-    id: str
 
 
 @tool(
@@ -118,15 +104,15 @@ async def read(
     about_a_window = {"since": since, "latest": latest, **choosing, "overview": overview, "wait": wait}
     if scheduled:
         refuse_ignored("scheduled", message=message, file=file, threads=not threads, links=links, **about_a_window)
-        return await _scheduled(context, channel, limit)
+        return await read_scheduled(context, channel, limit)
     if channel and not file and (link := parse_link(channel)) and link.file:
         channel, file = None, channel
     if file:
         refuse_ignored("file", channel=channel, message=message, threads=not threads, limit=limit, **about_a_window)
-        return await _file(context, file)
+        return await read_file(context, file)
     if message and (len(chosen := split_list(message)) > 1 or not threads):
         refuse_ignored("a list of messages", limit=limit, **about_a_window)
-        return await _chosen(context, channel, chosen)
+        return await read_chosen(context, channel, chosen)
     if wait:
         refuse_ignored("wait", latest=latest, threads=not threads, overview=overview, limit=limit, **choosing)
         return await _wait(context, channel, message, since, wait, links)
@@ -156,7 +142,7 @@ async def read(
 
 async def _locate(context: Context, channel: str | None, message: str | None) -> tuple[list[Place], Target | None]:
     workspace = context.workspace
-    if channel and not message and len(split_list(channel)) > 1:
+    if channel and not message and split_list(channel) != [channel]:
         return await workspace.conversations.places(channel), None
     place, named = await workspace.messages.locate(channel, message)
     return [place], await workspace.messages.target(place, named) if named else None
@@ -169,7 +155,7 @@ async def _go_on(context: Context, limit: int | None, links: bool) -> Page:
         return await workspace.conversations.place(f"<#{position.channel}>"), position
 
     if text_offset := context.position(TextOffset):
-        return await _rest_of_text(context, text_offset)
+        return await read_rest_of_text(context, text_offset)
     if positions := context.position(Positions):
         return await _several(context, await budget.together(*map(placed, positions.each)), limit, links)
     if not (position := context.position(Position)):
@@ -208,72 +194,3 @@ async def _around(context: Context, target: Target, selection: Selection, limit:
         offset = TextOffset(target.conversation.id, message.at, message.root, shown_length)
         page = replace(page, rest_of_text=context.cursor_to(offset))
     return context.continued(page, rest)
-
-
-async def _rest_of_text(context: Context, offset: TextOffset) -> MessageText:
-    workspace = context.workspace
-    place = await workspace.conversations.place(f"<#{offset.channel}>")
-    shown = (await workspace.messages.target(place, Link(offset.channel, offset.at, offset.root))).shown
-    excerpt = Excerpt.of(shown.body.text, offset.start, context.limits.room)
-    rest = offset._replace(start=excerpt.end) if excerpt.end < excerpt.total else None
-    return context.continued(MessageText(now=workspace.now(), message=shown, excerpt=excerpt), rest)
-
-
-async def _file(context: Context, file: str) -> FileContent:
-    file_id = parse_file(file)
-    if not file_id:
-        raise BadInput(f"{quoted(file)} is not a file's ID or link.", "A message shows each of its files as [file F…].")
-    offset = context.position(Offset) or Offset(0)
-    content = await context.workspace.files.read(file_id, offset.start, context.limits.room)
-    excerpt = content.excerpt
-    return context.continued(content, Offset(excerpt.end) if excerpt and excerpt.end < excerpt.total else None)
-
-
-async def _chosen(context: Context, channel: str | None, names: list[str]) -> ChosenMessages:
-    if len(names) > _MOST_MESSAGES:
-        raise BadInput(f"message lists {len(names)} messages; the limit is {_MOST_MESSAGES}.", "Ask for fewer at once.")
-    messages = context.workspace.messages
-    start = (context.position(Offset) or Offset(0)).start
-    located = await budget.together(*(messages.locate(channel, name) for name in names[start:]))
-
-    async def fetch(place: Place, link: Link | None) -> ShownMessage | Problem:
-        try:
-            return (await messages.target(place, link, closed=True)).shown
-        except (NotFound, Unavailable) as problem:
-            return problem
-
-    with budget.leaving_time_for_names():
-        found = await budget.together(*(fetch(*each) for each in located))
-    if found and isinstance(found[0], Unavailable):
-        raise found[0]
-
-    def first(count: int) -> ChosenMessages:
-        return ChosenMessages(
-            now=context.workspace.now(),
-            messages=tuple(each for each in found[:count] if isinstance(each, ShownMessage)),
-            gaps=tuple(Gap("message_missing", each) for each in found[:count] if isinstance(each, NotFound)),
-        )
-
-    failure = next((each for each in found if isinstance(each, Unavailable)), None)
-    fetched = found.index(failure) if failure else len(found)
-    kept = context.limits.most_that_fit(fetched, first)
-    page = first(kept)
-    if failure and kept == fetched:
-        page = replace(page, gaps=(*page.gaps, Gap("failure", failure)))
-    return context.continued(page, Offset(start + kept) if kept < len(found) else None)
-
-
-async def _scheduled(context: Context, channel: str | None, limit: int | None) -> ScheduledList:
-    workspace = context.workspace
-    place = await workspace.conversations.place(channel) if channel else None
-    after = context.position(AfterScheduled) or AfterScheduled(0, "")
-    waiting = tuple(item for item in await workspace.messages.scheduled(place) if (item.at, item.id) > after)
-
-    def first(count: int) -> ScheduledList:
-        cut = sum(item.is_cut for item in waiting[:count])
-        gaps = (Gap("text_cut", amount=cut),) if cut else ()
-        return ScheduledList(now=workspace.now(), scheduled=waiting[:count], total=len(waiting), gaps=gaps)
-
-    kept = context.limits.most_that_fit(len(waiting[:limit]), first)
-    rest = AfterScheduled(waiting[kept - 1].at, waiting[kept - 1].id) if kept < len(waiting) else None
-    return context.continued(first(kept), rest)

@@ -9,7 +9,7 @@ from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Unavailable
 from agy_slack.markup.pings import pinged
 from agy_slack.models import Conversation, Message, Person, Place
-from agy_slack.parse.times import Window
+from agy_slack.parse.times import Window, moment_of
 from agy_slack.records.overviews import Overview
 from agy_slack.records.pages import Gap
 from agy_slack.workspace.conversations import Conversations
@@ -24,13 +24,14 @@ _MOST_HISTORY_PAGES, _MOST_THREADS_OPENED = 20, 40
 _SECONDS_TO_WALK = 12
 _HITS_FOR_A_SEARCH, _HITS_FOR_A_PERSON = 500, 300
 _MOST_COMPANIONS = 10
+_UNKNOWN_SIZE = 1000  # So that a thread which only search has told of is opened.
 
 
 @dataclass
 class _Walked:
     messages: dict[Message, Conversation] = field(default_factory=dict)
     threads: dict[tuple[Conversation, int], int] = field(default_factory=dict)
-    """Each with how many replies it has in the window, as far as its parent shows."""
+    """Each with how many replies it may have in the window."""
     stopped_at: int | None = None
     gaps: list[Gap] = field(default_factory=list)
 
@@ -57,7 +58,7 @@ class Overviews:
             await summarise(self._sources, "window", about, walked.messages, threads),
             window=window,
             counted_from=walked.stopped_at,
-            replies_not_opened=sum(walked.threads.values()),
+            threads_not_opened=len(walked.threads),
             gaps=tuple(walked.gaps),
         )
 
@@ -97,17 +98,22 @@ class Overviews:
         return replace(self._with_coverage(overview, found), companions=companions)
 
     def _with_coverage(self, overview: Overview, found: Found) -> Overview:
-        has_more = any(stream.bookmark for stream in found.streams)
+        counted_from = None
+        if any(stream.bookmark for stream in found.streams):
+            end = found.position.window.latest or moment_of(overview.now)
+            counted_from = found.hits[-1].message.at if found.hits else end
         failures = [Gap("not_checked", stream.failure) for stream in found.streams if stream.failure]
         return replace(
             overview,
             total=found.total,
-            counted_from=found.hits[-1].message.at if has_more and found.hits else None,
+            counted_from=counted_from,
             rules_apply=self._sources.rules.limit_reads,
             gaps=tuple(failures[:1]),
         )
 
     async def _walk(self, place: Place, window: Window, pages: int, walked: _Walked, with_replies: bool) -> None:
+        if self._conversations.has_no_dm(place):
+            return
         conversation = await self._conversations.readable(place)
         history = History(self._sources.api, conversation.id, window.latest or END_OF_TIME, LARGEST_HISTORY_PAGE)
         fetched: list[Message] = []
@@ -130,7 +136,10 @@ class Overviews:
         elif since and with_replies:
             before = fetched[len(in_window) :]
             old = await find_old_threads(self._sources, conversation, window, history, in_window, before)
-            walked.threads |= {(conversation, root): 1 for root in old.parents}
+            walked.threads |= {
+                (conversation, root): parent.reply_count if parent else _UNKNOWN_SIZE
+                for root, parent in old.parents.items()
+            }
             if old.scanned_to and old.search_problem:
                 walked.gaps.append(Gap("older_parents", old.search_problem, moment=old.scanned_to, where=place.label))
 
@@ -141,7 +150,11 @@ class Overviews:
         for hit in found.hits:
             weights[conversations[hit.conversation.id], hit.message.root] += 2 if hit.message.is_reply else 1
         opened = await self._open((thread for thread, _ in weights.most_common(2 * MOST_THREADS)), Window())
-        return [thread for thread in opened if thread.replies]
+
+        def busyness(thread: OpenThread) -> tuple[int, int]:
+            return weights[thread.conversation, thread.parent.at], len(thread.replies)
+
+        return sorted((thread for thread in opened if thread.replies), key=busyness, reverse=True)
 
     async def _open(self, threads: Iterable[tuple[Conversation, int]], window: Window) -> list[OpenThread]:
         """As many as there is allowance to spare for."""

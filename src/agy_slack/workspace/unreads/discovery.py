@@ -17,6 +17,7 @@ from agy_slack.workspace.unreads.sightings import Sightings
 _SECONDS = 10
 _SEARCHES_AT_ONCE, _PAGES_A_SEARCH = 8, 3
 _PAGES_FOR_ACTIVITY, _PAGES_FOR_DMS = 6, 3
+_MOST_AUTHORS_LEFT_OUT = 30
 _USUAL_LAG = 5 * MINUTE
 
 
@@ -46,10 +47,9 @@ class Discovery:
                 budget.together(self._page_through(progress.searches[:_SEARCHES_AT_ONCE]), self._my_posts()),
             )
             self._sightings.add([*activity.hits, *dms.hits])
-            if question.wants(Urgency.THREAD):
-                threads = self._searches_for_threads(activity, mine)
-                progress.searches += threads
-                await self._page_through(threads)
+            threads = self._searches_for_threads(activity, mine) if question.wants(Urgency.THREAD) else []
+            progress.searches += threads
+            await budget.both(self._page_through(threads), self._merged_mentions())
             if self._reads.age:
                 await self._pick_up_since_last_scan()
 
@@ -125,6 +125,14 @@ class Discovery:
         """Of any age, since a new reply can come to a thread of any age."""
         with suppress(*SLACK_FAILURES):
             self._sightings.add((await self._search.page(f"from:<@{self._me}>")).hits, in_my_threads=True)
+
+    async def _merged_mentions(self) -> None:
+        """A mention in one old thread can hide one in another, which leaving out its author brings to light."""
+        authors = sorted(self._sightings.who_mentioned_me_in_threads())[:_MOST_AUTHORS_LEFT_OUT]
+        terms = " ".join([f"<@{self._me}> is:thread", *(f"-from:<@{author}>" for author in authors)])
+        with suppress(*SLACK_FAILURES), budget.if_spare():
+            if authors:
+                self._sightings.add((await self._search.page(self._query(self._question.urgent_since, terms))).hits)
 
     async def _pick_up_since_last_scan(self) -> None:
         question, search = self._question, self._sources.search

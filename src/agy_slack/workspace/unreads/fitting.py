@@ -15,7 +15,7 @@ from agy_slack.workspace.unreads.progress import Missed
 
 # Each conversation gets this many messages in before any other gets more.
 _URGENT_SHARE, _CHANNEL_SHARE = 10, 50
-_MOST_BACKLOGS, _MOST_WITH_A_THREAD = 200, 60
+_MOST_WITH_A_THREAD = 60
 
 MakeRecord = Callable[[tuple[Unread, ...], tuple[Backlog, ...]], Unreads]
 
@@ -67,9 +67,10 @@ class Fitter:
                 left = by_conversation[channel]
                 since = min((missed.message.at for missed in left), default=0)
                 thread = self._shown[busiest[channel].message] if channel in busiest and left else None
-                listed.append(Backlog(self._places[channel], len(left), channel not in inexact, since, thread))
-            listed.sort(key=lambda backlog: (not _is_direct(backlog.place), -backlog.messages))
-            return tuple(listed[:_MOST_BACKLOGS])
+                urgent = sum(missed.urgency < Urgency.CHANNEL for missed in left)
+                listed.append(Backlog(self._places[channel], len(left), urgent, channel not in inexact, since, thread))
+            listed.sort(key=lambda backlog: (-backlog.urgent, not _is_direct(backlog.place), -backlog.messages))
+            return tuple(listed)
 
         self._places = await self._sources.places.labelled([*(each.conversation for each in found), *unfinished])
         if self._most_by_estimate(len(found)) == len(found):

@@ -3,8 +3,9 @@
 from agy_slack.markup.pings import pinged
 from agy_slack.models import Message, micros
 from agy_slack.records.unreads import Urgency
-from agy_slack.workspace.history import END_OF_TIME, ReplyRange, fetch_replies
+from agy_slack.workspace.history import END_OF_TIME, History, ReplyRange, fetch_replies
 from agy_slack.workspace.unreads.inspection import Inspection
+from agy_slack.workspace.unreads.judging import SOON, answered
 from agy_slack.workspace.unreads.progress import Missed
 
 
@@ -13,7 +14,8 @@ class ThreadInspection(Inspection):
         check, findings = self._check, self._findings
         wanted = ReplyRange(check.root, check.resume_at or 0)
         found = await fetch_replies(self._scan.reads, self._conversation.id, wanted)
-        findings.missed = self._judged(found.parent, found.messages)
+        beside = await self._beside(found.parent) if self._conversation.member is False and found.parent else []
+        findings.missed = self._judged(found.parent, found.messages, beside)
         check.newest_seen = max([check.newest_seen, check.root, *(reply.at for reply in found.messages)])
         if found.failure and found.missing:
             findings.resume_at = found.missing.first if found.messages else None
@@ -21,13 +23,24 @@ class ThreadInspection(Inspection):
                 check.urgency = min(check.urgency, Urgency.THREAD)
             raise found.failure
 
+    async def _beside(self, parent: Message) -> list[Message]:
+        """In a channel that is not joined: what came around a mention, which search may have merged with it."""
+        if self._urgency(parent, Urgency.CHANNEL) != Urgency.MENTION:
+            return []
+        history = History(self._scan.reads, self._conversation.id, parent.at + SOON, oldest=parent.at - SOON)
+        beside = [message for message in await history.more() if message.at != parent.at]
+        for missed in filter(self._is_recent, self._wanted(beside, Urgency.CHANNEL)):
+            if missed.urgency == Urgency.MENTION:
+                self._progress.queue_thread(self._conversation.id, missed.message.root, Urgency.MENTION)
+        return beside
+
     async def _from_search(self) -> list[Missed]:
         in_thread = [hit for hit in self._hits_not_yet_found() if hit.root == self._check.root]
         parent = next((hit for hit in in_thread if not hit.is_reply), None)
         replies = [hit for hit in in_thread if hit.is_reply]
-        return [missed._replace(is_from_search=True) for missed in self._judged(parent, replies)]
+        return [missed._replace(is_from_search=True) for missed in self._judged(parent, replies, [])]
 
-    def _judged(self, parent: Message | None, replies: list[Message]) -> list[Missed]:
+    def _judged(self, parent: Message | None, replies: list[Message], beside: list[Message]) -> list[Missed]:
         if self._conversation.member is False:  # Nothing else looks at this channel.
             messages = [parent, *replies] if parent else replies
         else:  # A reply that was also sent to the channel is found with the channel's own messages.
@@ -43,9 +56,11 @@ class ThreadInspection(Inspection):
         if marker is None:
             read_to = self._before_last_calls(self._my_last_sign(messages))
             unread = [missed for missed in unread if missed.message.at > read_to]
+        answered_in_channel = answered([parent, *beside], (), self._me, is_dm=False) if parent and beside else set()
         return [
             missed._replace(parent=parent if missed.message.is_reply else None, may_be_read=marker is None)
             for missed in self._unanswered(unread, messages)
+            if self._question.only != "needs_reply" or missed.message not in answered_in_channel
         ]
 
     def _marker(self, parent: Message | None) -> int | None:

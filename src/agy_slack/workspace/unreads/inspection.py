@@ -84,7 +84,7 @@ class Inspection(ABC):
     def _before_last_calls(self, read_to: int) -> int:
         """From the first `since=last` call on, reading in Slack no longer counts."""
         last_calls = self._scan.last_calls
-        return min(read_to, last_calls.began) if last_calls else read_to
+        return min(read_to, max(last_calls.began, self._question.since)) if last_calls else read_to
 
     def _is_from_others(self, message: Message) -> bool:
         return message.user != self._me and not message.is_notice and not message.is_tombstone

@@ -8,11 +8,11 @@ from agy_slack.models import Message
 from agy_slack.parse.times import MINUTE
 from agy_slack.records.unreads import Urgency
 
-_SOON = 10 * MINUTE
+SOON = 10 * MINUTE
 _NOT_WORDS = r"<[^<>]*>|:[\w+-]+:|```.*?```"
 _ASKS = (
     r"[?？¿؟]|\b(?:please|pls|plz|ptal|wdyt|lmk|let (?:me|us) know|(?:can|could|would|will) (?:you|u)"
-    r"|need (?:you|your)|waiting (?:on|for) (?:you|your)|over to you|your call)\b"
+    r"|^ *need|need (?:you|your)|sign.?off|asap|waiting (?:on|for) (?:you|your)|over to you|your call)\b"
 )
 _COURTESY = (
     r"(?:(?:many |much )?(?:thanks|thank you|thx|tnx|ty|cheers|appreciated)(?: a lot| so much| again| all)?"
@@ -76,7 +76,7 @@ def _answered_next(messages: list[Message], me: str) -> set[Message]:
         if message.is_notice:
             continue
         if message.user == me:
-            found.update(asked for asked in run if message.at - asked.at <= _SOON)
+            found.update(asked for asked in run if message.at - asked.at <= SOON)
         if run and run[-1].user != message.user:
             run = []
         run.append(message)

@@ -39,7 +39,9 @@ class Scanner:
         self._is_first_call = is_first_call
         self.counts_everything = is_first_call and not limits.wants_all and not progress.question.channel
         """Otherwise it stops once it has a result's worth."""
-        self.reads = Rereads(sources.api, sources.recent, refreshes=is_first_call)
+        self.reads = Rereads(
+            sources.api, sources.recent, refreshes=is_first_call, insists=bool(progress.question.channel)
+        )
         self.findings: dict[PendingCheck, Findings] = {}
         self.conversations: dict[str, Conversation] = {}
 
@@ -56,6 +58,7 @@ class Scanner:
                 await discovery.resume()
             await self._add_unlisted(item for item in sightings.conversations_of_mine() if item.id not in listed)
             sightings.queue_checks(self.conversations)
+            self.reads.matter_most = {item.id for item in self.conversations.values() if item.is_direct}
             progress.checks = [check for check in progress.checks if check.channel in self.conversations]
             scan = Scan(
                 sources, self.reads, progress, sightings, self._last_calls, self._limits, self.counts_everything
@@ -110,7 +113,7 @@ class Scanner:
                 urgency = Urgency.CHANNEL
             elif conversation.id in with_apps:
                 urgency = progress.if_wanted(Urgency.DM)
-            if conversation.member is not False:
+            if conversation.member is not False or progress.question.channel:
                 progress.checks.append(PendingCheck(conversation.id, urgency))
                 progress.conversation_count += 1
 

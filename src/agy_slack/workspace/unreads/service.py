@@ -27,8 +27,6 @@ from agy_slack.workspace.unreads.fitting import Fitter
 from agy_slack.workspace.unreads.progress import Missed, PendingCheck, Progress
 from agy_slack.workspace.unreads.scanner import Scanner
 
-__all__ = ["Progress", "UnreadsService"]
-
 _MOST_FAILURES_SHOWN, _LONGEST_FAILURE = 4, 300
 
 
@@ -117,7 +115,11 @@ class UnreadsService:
     def _remember(self, progress: Progress, shown: list[Missed], finished: list[PendingCheck]) -> None:
         """For the next `since=last`."""
         question = progress.question
-        addresses = [Address(each.conversation.id, each.message.at, each.message.root) for each in shown]
+        # A reply that was also sent to the channel falls under the channel's mark.
+        addresses = [
+            Address(conversation.id, message.at, message.at if message.is_broadcast else message.root)
+            for _, conversation, message, *_ in shown
+        ]
         marks = {(check.channel, check.root): check.newest_seen for check in finished if check.newest_seen}
         is_covered = (
             progress.searched_to == question.since
@@ -126,8 +128,9 @@ class UnreadsService:
             and all(search.is_optional for search in progress.searches)
         )
         covered_to = question.asked_at - LONGEST_LAG if is_covered else None
-        # With `only`, a finished check has passed over messages of the other kinds.
-        self._sources.state.note_last_call(self._account, addresses, {} if question.only else marks, covered_to)
+        # A check for only some kinds of message is finished without having shown the others.
+        has_passed_over = question.only not in (None, "dms")
+        self._sources.state.note_last_call(self._account, addresses, {} if has_passed_over else marks, covered_to)
 
 
 def _gaps(progress: Progress, failure: Problem | None) -> tuple[Gap, ...]:

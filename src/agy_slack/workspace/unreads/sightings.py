@@ -48,6 +48,10 @@ class Sightings:
                 found.append(replace(conversation, member=False))
         return found
 
+    def who_mentioned_me_in_threads(self) -> set[str]:
+        replies = (hit for found in self.hits.values() for hit in found.values() if hit.is_reply and hit.user)
+        return {reply.user for reply in replies if self._ping_urgency(reply) == Urgency.MENTION}
+
     def _is_for_me(self, channel: str, hit: Message) -> bool:
         return (channel, hit.root) in self._my_threads or self._ping_urgency(hit) == Urgency.MENTION
 

@@ -150,6 +150,8 @@ class Backlog(TypedDict):
 
     conversation: Conversation
     count: int
+    urgent: int
+    """Of those, how many are DMs, mentions or in the user's threads."""
     exact: bool
     since: str | None
     busiest_thread: Message | None
@@ -188,7 +190,7 @@ class Overview(TypedDict):
     counted: int
     counted_from: str | None
     """Set when older messages were not counted."""
-    replies_not_counted: int
+    threads_not_opened: int
     period_seconds: int
     periods: list[Period]
     conversations: list[Share]
