@@ -14,6 +14,7 @@ from benchmarks.report import Figure, Target
 from benchmarks.runs import Options, Sample
 from benchmarks.scenes import DAY_WINDOW, INCIDENT, Backlog, Facts, Scene
 from benchmarks.stage import Trial, staged
+from benchmarks.stamps import stamps_in
 
 _OURS = Ours()
 _NONE = Target("none", most=0)
@@ -40,10 +41,11 @@ def _tokens(answer: Answer) -> int:
     return machine.count_tokens([answer.text])[0]
 
 
-def _left_out(facts: Facts, answer: Answer, wanted: set[str]) -> int:
+def _left_out(facts: Facts, trial: Trial, answer: Answer, wanted: set[str]) -> int:
     """Leaving some out is allowed only with a cursor that leads on."""
     require_success(answer)
-    require_none_read(facts, answer)
+    called_unread = re.sub(r".*\[may be read.*", "", answer.text)
+    require_none_read(facts, replace(answer, stamps=stamps_in(called_unread, trial.home)))
     missing = wanted.difference(shown([answer]))
     if missing and ("cursor=" not in answer.text or "caught up" in answer.text):
         raise WrongAnswer(f"{len(missing)} messages are missing, and it does not say so.", answer)
@@ -65,7 +67,7 @@ def _channels_not_counted(facts: Facts, answer: Answer) -> int:
 async def leave(options: Options) -> list[Figure]:
     async def job(facts: Facts, trial: Trial) -> Sample:
         answer = await _OURS.unreads(trial.client)
-        missed, not_counted = _left_out(facts, answer, facts.urgent), _channels_not_counted(facts, answer)
+        missed, not_counted = _left_out(facts, trial, answer, facts.urgent), _channels_not_counted(facts, answer)
         return {"seconds": answer.seconds, "tokens": _tokens(answer), "missed": missed, "not counted": not_counted}
 
     worst = await _worst(options, Scene(0, after_leave=True), job)
@@ -87,7 +89,7 @@ async def asking_again(options: Options) -> list[Figure]:
         return {
             "first": first.seconds,
             "again": max(answer.seconds for answer in again),
-            "missed": max(_left_out(facts, answer, facts.unread) for answer in (first, *again)),
+            "missed": max(_left_out(facts, trial, answer, facts.unread) for answer in (first, *again)),
         }
 
     worst = await _worst(options, Scene(0, backlog=Backlog()), job)
@@ -101,7 +103,7 @@ async def asking_again(options: Options) -> list[Figure]:
 async def busy_company(options: Options) -> list[Figure]:
     async def job(facts: Facts, trial: Trial) -> Sample:
         answer = await _OURS.unreads(trial.client)
-        return {"seconds": answer.seconds, "missed": _left_out(facts, answer, facts.unread)}
+        return {"seconds": answer.seconds, "missed": _left_out(facts, trial, answer, facts.unread)}
 
     worst = await _worst(options, Scene(0, backlog=Backlog(noise=14 * 12_000)), job)
     return [

@@ -1,16 +1,16 @@
 """What every result that can be partial has in common, and how much of one a front end takes."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import chain
+from itertools import chain, count
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from agy_slack.errors import Problem
 from agy_slack.frozen import frozen
 
 LARGEST_PAGE = 1000
+_GUESSES = 5
 
 GapKind = Literal[
     "failure",
@@ -91,6 +91,18 @@ class Limits(NamedTuple):
         return self.most_of_size(total, lambda kept: self.size_of(first(kept)))
 
     def most_of_size(self, total: int, size_of_first: Callable[[int], int]) -> int:
-        if size_of_first(total) <= self.room:
+        fits, too_many = 0, total
+        size_that_fits, size_too_large = 0, size_of_first(total)
+        if size_too_large <= self.room:
             return total
-        return max(1, bisect_right(range(1, total), self.room, key=size_of_first))
+        # Measuring is costly and items are much alike, so a few proportional guesses come before halving.
+        for attempt in count():
+            if too_many - fits <= 1:
+                break
+            share = (self.room - size_that_fits) / (size_too_large - size_that_fits) if attempt < _GUESSES else 0.5
+            guess = fits + max(1, int((too_many - fits) * share))
+            if (size := size_of_first(guess)) <= self.room:
+                fits, size_that_fits = guess, size
+            else:
+                too_many, size_too_large = guess, size
+        return max(1, fits)

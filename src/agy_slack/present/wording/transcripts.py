@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Literal
 
 from agy_slack.parse.names import fold
@@ -138,5 +139,6 @@ def _full_name(author: Author) -> str:
     return author.name
 
 
+@lru_cache(maxsize=2000)
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", fold(name))
