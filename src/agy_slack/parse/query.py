@@ -50,11 +50,15 @@ class Query(NamedTuple):
 
     def loosened(self) -> list["Query"]:
         """Ever wider: the stems of its key words, and then any one of them."""
-        stems = tuple(_keywords(terms) for terms in self.alternatives)
-        longest = sorted(dict.fromkeys(stem for each in stems for stem in each), key=lambda stem: -len(stem.value))
-        wider = (tuple(filter(None, stems)), tuple((stem,) for stem in longest[:_MOST_KEYWORDS]))
-        new = dict.fromkeys(each for each in wider if each and each != self.alternatives)
-        return [self._replace(alternatives=each) for each in new if set(each) != set(stems) or each == wider[0]]
+        stems = tuple(filter(None, map(_keywords, self.alternatives)))
+        wider = []
+        if stems and stems != self.alternatives:
+            wider.append(self._replace(alternatives=stems))
+        if any(len(each) > 1 for each in stems):
+            distinct = dict.fromkeys(stem for each in stems for stem in each)
+            longest = sorted(distinct, key=lambda stem: -len(stem.value))[:_MOST_KEYWORDS]
+            wider.append(self._replace(alternatives=tuple((stem,) for stem in longest)))
+        return wider
 
 
 def parse_query(query: str) -> Query:
