@@ -37,6 +37,10 @@ def as_ts(moment: int) -> str:
     return f"{moment // 1_000_000}.{moment % 1_000_000:06d}"
 
 
+def message_key(channel: str, at: int) -> str:
+    return f"{channel} {at}"
+
+
 @dataclass(frozen=True)
 class Identity:
     id: str

@@ -11,8 +11,7 @@ from agy_slack.cli.following import follow, is_finished
 from agy_slack.cli.hints import Speller
 from agy_slack.cli.output import Output
 from agy_slack.cli.progress import Progress
-from agy_slack.config.model import Settings
-from agy_slack.config.settings import load_settings, select_profile
+from agy_slack.config.settings import load_settings, selection_flags
 from agy_slack.errors import Problem, Refused
 from agy_slack.present.markdown import Markdown
 from agy_slack.records.pages import Record
@@ -37,11 +36,9 @@ class ToolRun:
         self._tool = tool
         self._arguments = arguments
         self._everything = everything
-        selected = Settings(profile=None if demo else select_profile(profile), demo=demo)
+        flags = selection_flags(profile=profile, demo=demo)
         required = {name: arguments[name] for name in tool.required if name in arguments}
-        self._output = Output(
-            Speller(selected.selection_flags, tool.name, required), as_json=as_json, everything=everything
-        )
+        self._output = Output(Speller(flags, tool.name, required), as_json=as_json, everything=everything)
         self._session = Session(partial(load_settings, profile=profile, demo=demo))
         self._asker: Asker = "terminal" if not tool.is_read_only and asking.has_terminal() else "nobody"
         self._progress = Progress()

@@ -6,16 +6,15 @@ from functools import partial
 
 from agy_slack.cli.hints import Speller
 from agy_slack.cli.output import Output
-from agy_slack.config.model import Settings
-from agy_slack.config.settings import load_settings, select_profile
+from agy_slack.config.settings import load_settings, selection_flags
 from agy_slack.errors import Problem, Throttled, Unavailable
 from agy_slack.session.session import Session
 from agy_slack.workspace.watching import ConversationWatch, NeedsMeWatch
 
 
 async def keep_watching(channel: str | None, *, demo: bool, profile: str | None, as_json: bool) -> None:
-    selected = Settings(profile=None if demo else select_profile(profile), demo=demo)
-    output = Output(Speller(selected.selection_flags), as_json=as_json, is_stream=True)
+    flags = selection_flags(profile=profile, demo=demo)
+    output = Output(Speller(flags), as_json=as_json, is_stream=True)
     watch = ConversationWatch(channel) if channel else NeedsMeWatch()
     has_begun = False
     troubles: set[str] = set()

@@ -29,3 +29,9 @@ def window_label(window: Window, now: datetime) -> str:
     end = "now" if window.latest is None else time_label(window.latest, now)
     start = "up" if window.since is None else time_label(window.since, now)
     return f"{start} to {end} ({now.tzinfo})"
+
+
+def window_or_any_time(window: Window, now: datetime) -> str:
+    if window == Window():
+        return f"any time ({now.tzinfo})"
+    return window_label(window, now)

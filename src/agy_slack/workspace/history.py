@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agy_slack.errors import Hint, NotFound, SlackRefusal, Unavailable
 from agy_slack.models import Message, as_ts, objects
+from agy_slack.parse.times import Window
 from agy_slack.slack.api import Reads, next_cursor
 from agy_slack.wire import Json
 
@@ -97,6 +98,10 @@ class ReplyRange(NamedTuple):
     root: int
     first: int = 0
     last: int = END_OF_TIME
+
+    @classmethod
+    def within(cls, root: int, window: Window) -> "ReplyRange":
+        return cls(root, window.since or 0, window.latest or END_OF_TIME)
 
 
 @dataclass

@@ -87,9 +87,6 @@ class PageFetcher:
             raise page.failure
         return page
 
-    def _replies_in_window(self, root: int) -> ReplyRange:
-        return ReplyRange(root, self._window.since or 0, self._window.latest or END_OF_TIME)
-
     async def _wanted(self, messages: list[Message]) -> list[Message]:
         return await holding(self._sources, messages, self._selection.find) if self._selection.find else messages
 
@@ -116,7 +113,7 @@ class PageFetcher:
                     return
                 thread = Thread(message.at, message, is_top_level=True, shows_parent=message in wanted)
                 if selection.with_replies and message.reply_count:
-                    thread.to_fetch.append(self._replies_in_window(message.at))
+                    thread.to_fetch.append(ReplyRange.within(message.at, self._window))
                     threads += 1
                 page.threads.append(thread)
                 page.resume_at = message.at + (1 if selection.oldest_first else -1)
@@ -153,7 +150,7 @@ class PageFetcher:
         else:
             _, page.old_threads = await budget.both(self._fetch_replies(room), finding)
         old = [
-            Thread(root, parent, to_fetch=[self._replies_in_window(root)])
+            Thread(root, parent, to_fetch=[ReplyRange.within(root, self._window)])
             for root, parent in sorted(page.old_threads.parents.items())
         ]
         page.threads = [*old, *page.threads] if self._selection.oldest_first else [*page.threads, *reversed(old)]

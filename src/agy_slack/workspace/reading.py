@@ -9,7 +9,7 @@ from agy_slack.records.messages import Reading, Readings, Totals
 from agy_slack.records.pages import Limits
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.fitting import PageFitter
-from agy_slack.workspace.history import END_OF_TIME, ReplyRange, fetch_replies, neighbours
+from agy_slack.workspace.history import ReplyRange, fetch_replies, neighbours
 from agy_slack.workspace.messages import Target
 from agy_slack.workspace.paging import PageFetcher
 from agy_slack.workspace.several import Part, read_together
@@ -104,7 +104,7 @@ class Windows:
         """Returns how many of its messages to show."""
         selection = fetched.start.selection
         window = selection.window
-        whole = ReplyRange(message.root, window.since or 0, window.latest or END_OF_TIME)
+        whole = ReplyRange.within(message.root, window)
         found = await fetch_replies(self._sources.api, fetched.start.channel, whole)
         parent = found.parent or (None if message.is_reply else message)
         everything = [parent, *found.messages] if parent else found.messages

@@ -6,7 +6,7 @@ from datetime import timedelta, tzinfo
 from urllib.parse import parse_qs, urlsplit
 
 from agy_slack.errors import SlackRefusal
-from agy_slack.models import Conversation, Identity, Message, field_of, objects
+from agy_slack.models import Conversation, Identity, Message, field_of, message_key, objects
 from agy_slack.parse.times import Window, local
 from agy_slack.slack import failures
 from agy_slack.slack.api import Reads
@@ -32,7 +32,7 @@ class Hit:
         # A hit has no thread_ts of its own; its permalink does.
         thread = parse_qs(urlsplit(raw.get("permalink") or "").query).get("thread_ts")
         conversation, message = Conversation.parse(raw["channel"]), Message.parse(raw, thread[0] if thread else None)
-        return cls(f"{conversation.id} {message.at}", conversation, message)
+        return cls(message_key(conversation.id, message.at), conversation, message)
 
 
 @dataclass(frozen=True)

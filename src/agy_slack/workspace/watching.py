@@ -1,10 +1,10 @@
 """What a watch has seen so far. Each outlasts a change of settings, which makes a new workspace."""
 
+from agy_slack.models import message_key
 from agy_slack.parse.times import HOUR, moment_of
 from agy_slack.records.messages import News
 from agy_slack.records.pages import Limits
 from agy_slack.workspace.arrivals import POLL_SECONDS, Lookout
-from agy_slack.workspace.unreads.progress import message_key
 from agy_slack.workspace.workspace import Workspace
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from agy_slack.errors import Hint
-from agy_slack.parse.times import DAY, HOUR, MINUTE, Window, local
-from agy_slack.present.clock import date_label, time_label, window_label
+from agy_slack.parse.times import DAY, HOUR, MINUTE, local
+from agy_slack.present.clock import date_label, time_label, window_or_any_time
 from agy_slack.present.outline import Bar, Chart, Heading, Outline, Transcript, say
 from agy_slack.present.wording.gaps import HIDDEN_BY_RULES, gap_sentences
 from agy_slack.present.wording.searches import hit_count, how_it_was_run
@@ -15,7 +15,7 @@ from agy_slack.text import count
 
 
 def overview(page: Overview) -> Outline:
-    scope = f"any time ({page.now.tzinfo})" if page.window == Window() else window_label(page.window, page.now)
+    scope = window_or_any_time(page.window, page.now)
     outline: Outline = [say(f"Overview of {page.about or 'the search'}, {scope}: {_counted(page)}", tone="title")]
     outline += how_it_was_run(page.loosened_to, page.people_meant)
     if page.counted:

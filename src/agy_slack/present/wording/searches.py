@@ -6,8 +6,7 @@ from itertools import groupby
 
 from agy_slack.errors import Hint
 from agy_slack.models import Person
-from agy_slack.parse.times import Window
-from agy_slack.present.clock import window_label
+from agy_slack.present.clock import window_or_any_time
 from agy_slack.present.outline import Heading, Outline, Transcript, say
 from agy_slack.present.wording.gaps import HIDDEN_BY_RULES, gap_sentences, way_on
 from agy_slack.present.wording.transcripts import TranscriptBuilder
@@ -16,7 +15,7 @@ from agy_slack.text import count, one_line
 
 
 def search_results(page: SearchResults) -> Outline:
-    scope = f"any time ({page.now.tzinfo})" if page.window == Window() else window_label(page.window, page.now)
+    scope = window_or_any_time(page.window, page.now)
     title = say(f"{hit_count(len(page.messages), page.total, 'hit')} by {page.sort}, {scope}", tone="title")
     outline: Outline = [title, *how_it_was_run(page.loosened_to, page.people_meant)]
     if page.messages:

@@ -64,7 +64,7 @@ class Overviews:
 
     async def of_thread(self, target: Target, window: Window) -> Overview:
         conversation = await self._conversations.readable(target.place)
-        found = await fetch_replies(self._sources.api, conversation.id, _within(target.message.root, window))
+        found = await fetch_replies(self._sources.api, conversation.id, ReplyRange.within(target.message.root, window))
         if found.failure:
             raise found.failure
         messages = dict.fromkeys([found.parent or target.message, *found.messages], conversation)
@@ -161,16 +161,12 @@ class Overviews:
 
         async def fetch(conversation: Conversation, root: int) -> OpenThread | None:
             with suppress(*SLACK_FAILURES), budget.if_spare():
-                found = await fetch_replies(self._sources.api, conversation.id, _within(root, window))
+                found = await fetch_replies(self._sources.api, conversation.id, ReplyRange.within(root, window))
                 if found.parent and not found.failure:
                     return OpenThread(conversation, found.parent, found.messages)
             return None
 
         return list(filter(None, await budget.together(*(fetch(*thread) for thread in threads))))
-
-
-def _within(root: int, window: Window) -> ReplyRange:
-    return ReplyRange(root, window.since or 0, window.latest or END_OF_TIME)
 
 
 def _hits_of(found: Found) -> dict[Message, Conversation]:

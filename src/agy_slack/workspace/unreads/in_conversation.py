@@ -5,14 +5,14 @@ from contextlib import suppress
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, NotFound, SlackRefusal, Throttled
 from agy_slack.markup.pings import pinged
-from agy_slack.models import Conversation, Message, micros
+from agy_slack.models import Conversation, Message, message_key, micros
 from agy_slack.parse.times import DAY, Window
 from agy_slack.records.unreads import Urgency
 from agy_slack.workspace.history import END_OF_TIME, LARGEST_HISTORY_PAGE, History, find_message
 from agy_slack.workspace.slack_search import LONGEST_LAG, days_around, term_for
 from agy_slack.workspace.threads import least_size
 from agy_slack.workspace.unreads.inspection import Inspection
-from agy_slack.workspace.unreads.progress import Missed, message_key
+from agy_slack.workspace.unreads.progress import Missed
 
 _MOST_HISTORY_PAGES = 6
 _SMALL_PAGE, _LARGE_PAGE = 200, 500

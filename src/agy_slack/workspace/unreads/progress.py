@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from agy_slack.models import Conversation, Message
+from agy_slack.models import Conversation, Message, message_key
 from agy_slack.records.unreads import Question, Urgency
 
 
@@ -52,10 +52,6 @@ class Missed(NamedTuple):
     @property
     def key(self) -> str:
         return message_key(self.conversation.id, self.message.at)
-
-
-def message_key(channel: str, at: int) -> str:
-    return f"{channel} {at}"
 
 
 @dataclass
