@@ -60,6 +60,11 @@ def test_a_coloured_build_log_is_text(world, share):
     assert text_of(world) == "\n".join(["FAIL a"] * 50)
 
 
+def test_a_log_of_progress_bars_is_text(world, share):
+    share("ci.log", b"50%\b\b\b100% done\n" * 50)
+    assert text_of(world).count("100% done") == 50
+
+
 def test_an_empty_file_says_so(world, share):
     share("a.txt", b"")
     assert world.call("read", file="F1").endswith("It has no text.")
@@ -105,6 +110,11 @@ No text (a scan, a picture or blank) on pages 2-3, 5.\
 def test_office_files(world, share, data, kind):
     share("a", data)
     assert re.match(rf"File F1, {kind}\n.*Ship it", world.call("read", file="F1"), re.DOTALL)
+
+
+def test_slides_are_numbered_in_the_decks_order(world, share):
+    share("a.pptx", documents.pptx("Ship it", "Or wait"))
+    assert text_of(world) == "## Slide 1\n\nShip it\n\n## Slide 2\n\nOr wait"
 
 
 def test_a_word_table_stays_a_table(world, share):

@@ -66,13 +66,19 @@ def docx(words, cells=("Region", "EU"), **others):
     )
 
 
-def pptx(words):
+def pptx(*slides):
+    """The parts are numbered backwards, as after slides have been moved."""
     spaces = f'xmlns="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" xmlns:r="{_OFFICE}"'
+    numbers = range(len(slides), 0, -1)
+    listed = "".join(f'<sldId id="{255 + n}" r:id="r{n}"/>' for n in numbers)
+    links = "".join(f'<Relationship Id="r{n}" Type="{_OFFICE}/slide" Target="slides/slide{n}.xml"/>' for n in numbers)
     parts = {
-        "ppt/presentation.xml": f'<presentation {spaces}><sldIdLst><sldId id="256" r:id="r1"/></sldIdLst></presentation>',
-        "ppt/_rels/presentation.xml.rels": _links("slide", "slides/slide1.xml"),
-        "ppt/slides/slide1.xml": f"<sld {spaces}><cSld><spTree><sp><txBody><a:p><a:r><a:t>{words}</a:t></a:r></a:p></txBody></sp></spTree></cSld></sld>",
+        "ppt/presentation.xml": f"<presentation {spaces}><sldIdLst>{listed}</sldIdLst></presentation>",
+        "ppt/_rels/presentation.xml.rels": f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{links}</Relationships>',
     }
+    for n, words in zip(numbers, slides, strict=True):
+        shape = f"<sp><txBody><a:p><a:r><a:t>{words}</a:t></a:r></a:p></txBody></sp>"
+        parts[f"ppt/slides/slide{n}.xml"] = f"<sld {spaces}><cSld><spTree>{shape}</spTree></cSld></sld>"
     return _package("ppt/presentation.xml", "presentationml.presentation", parts)
 
 

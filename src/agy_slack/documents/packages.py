@@ -3,52 +3,24 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from agy_slack.documents import slides, workbooks
 from agy_slack.documents.content import Unreadable
+from agy_slack.documents.parts import Rewrite, unpacked
 
 TOO_LARGE = "It is too large or too deeply nested once unpacked. A sheet may have about 600,000 cells."
 _LARGEST_UNPACKED = 300_000_000
 _PICTURE = re.compile(r"(?:\w+/(?:media|charts)|Pictures|ObjectReplacements)/[^/]+")
 
 
-class _Rewrite(NamedTuple):
-    parts: str
-    pattern: bytes
-    replacement: bytes | Callable[[re.Match[bytes]], bytes]
-    remark: str = ""
-
-
-def _made_visible(sheet: re.Match[bytes]) -> bytes:
-    return re.sub(rb'( name="[^"]*)', rb"\1 (hidden)", sheet[1] + sheet[2])
-
-
-_REWRITES = (
-    _Rewrite(
-        r"xl/workbook\.xml",
-        rb'(<(?:\w+:)?sheet\b(?=[^<>]*>)[^<>]*?) state="(?:hidden|veryHidden)"([^<>]*>)',
-        _made_visible,
-    ),
-    _Rewrite(
-        r"xl/worksheets/.*",
-        rb'(<(?:\w+:)?(?:row|col)\b[^<>]*?) hidden="(?:1|true)"',
-        rb"\1",
-        "Rows or columns that the workbook hides are included.",
-    ),
-    _Rewrite(
-        r"xl/worksheets/.*",
-        rb'<c (r="\w+")(?: s="\d+")?(?: t="n")?><f>([^<]+)</f>(?:<v ?/>|<v></v>)?</c>',
-        rb'<c \1 t="str"><v>=\2</v></c>',
-        "A formula that was saved with no value is shown as typed.",
-    ),
+_TEXT_REWRITES = (
     # Ten to the sixth would read as 106.
-    _Rewrite(
-        r"word/.*\.xml", rb'(<w:vertAlign w:val="superscript"/>(?:<[^<>]*/>){0,40}</w:rPr><w:t\b[^<>]*>)', rb"\1^"
-    ),
+    Rewrite(r"word/.*\.xml", rb'(<w:vertAlign w:val="superscript"/>(?:<[^<>]*/>){0,40}</w:rPr><w:t\b[^<>]*>)', rb"\1^"),
     # A comment would be spliced into its sentence.
-    _Rewrite(r"content\.xml", rb"(?s)<office:annotation[ >](?:(?!<office:annotation[ >]).)*?</office:annotation>", b""),
+    Rewrite(r"content\.xml", rb"(?s)<office:annotation[ >](?:(?!<office:annotation[ >]).)*?</office:annotation>", b""),
 )
 
 
@@ -71,12 +43,13 @@ def rewritten(package: zipfile.ZipFile) -> tuple[bytes, tuple[str, ...]]:
     if sum(part.file_size for part in parts) > _LARGEST_UNPACKED:
         raise Unreadable(TOO_LARGE)
     remarks = ["Its pictures are not shown."] if any(map(_PICTURE.fullmatch, package.namelist())) else []
+    rewrites = [*_TEXT_REWRITES, *workbooks.rewrites(package), *slides.rewrites(package)]
+    by_names = [(re.compile(rewrite.parts), rewrite) for rewrite in rewrites]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as copy:
         for part in parts:
-            with package.open(part) as file:
-                xml = file.read(part.file_size)
-            for rewrite in (each for each in _REWRITES if re.fullmatch(each.parts, part.filename)):
+            xml = unpacked(package, part.filename)
+            for rewrite in (each for names, each in by_names if names.fullmatch(part.filename)):
                 xml, times = re.subn(rewrite.pattern, rewrite.replacement, xml)
                 if times and rewrite.remark:
                     remarks.append(rewrite.remark)
@@ -96,7 +69,7 @@ def margins(package: zipfile.ZipFile) -> str:
 def _elements(package: zipfile.ZipFile, margin: _Margin) -> Iterator[ElementTree.Element]:
     for name in package.namelist():
         if re.fullmatch(margin.parts, name):
-            xml = package.read(name)
+            xml = unpacked(package, name)
             if name != "content.xml" or b"<office:annotation" in xml:  # That part is the whole document.
                 part = ElementTree.fromstring(xml)
                 yield from (element for path in margin.elements for element in part.findall(path))

@@ -12,7 +12,8 @@ _UTF_8 = ("ascii", "utf-8", "utf-8-sig")
 
 
 def decoded(data: bytes) -> Text:
-    uncoloured = data.replace(b"\x1b[", b"  ")  # A build log's colours are no sign of a binary file.
+    # A build log's colours and progress bars are no sign of a binary file.
+    uncoloured = data.replace(b"\x1b[", b"  ").replace(b"\b", b" ")
     era = chardet.EncodingEra.MODERN_WEB
     encoding = chardet.detect(uncoloured, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
