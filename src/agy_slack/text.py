@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+CUT_MARK = " […]"
+"""Ends the plain text of a message, where that is not the whole of it."""
 LINE_BREAK = re.compile("(\r\n|[\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029])")
 _ESCAPE_SEQUENCE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)")
 # Tag characters can spell hidden instructions. Their one honest use is in flags such as Scotland's.
@@ -56,3 +58,11 @@ def markdown_table(rows: Iterable[Iterable[str]]) -> str:
     if table:
         table.insert(1, ["---"] * len(table[0]))
     return "\n".join(f"| {' | '.join(row)} |" for row in table)
+
+
+def file_size(size: object) -> str:
+    if not isinstance(size, int):
+        return ""
+    if size < 1000:
+        return count(size, "byte")
+    return f"{size / 1000:.0f} kB" if size < 1_000_000 else f"{size / 1_000_000:.1f} MB"

@@ -191,6 +191,22 @@ def test_a_canvas_is_not_changed_through_another_place_that_it_is_shared_in(worl
     assert world.written == []
 
 
+def test_replacing_makes_no_mention_of_a_name_that_was_plain(world, plan):
+    plan.data = b"Ask @alex or @li in #ops\n![](@U2) leads\nold"
+    text = world.result("read", file="F1").record.excerpt.text.replace("old", "@li helps")
+    world.confirm("canvas", action="replace", canvas="F1", text=text)
+    assert plan.data.decode().strip() == "Ask @alex or @li in #ops\n![](@U2) leads\n![](@U3) helps"
+
+
+def test_inviting_several_who_are_all_members_is_no_error(world):
+    assert "already" in world.confirm("manage_channel", channel="#eng", invite="@maya,@li")
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [("undo", {}), ("status", {}), ("pins", {"channel": "#eng"})])
+def test_confirming_a_call_that_only_reads_is_an_error(world, tool, arguments):
+    assert "nothing to confirm" in world.error(tool, **arguments, confirm=True)
+
+
 def test_a_canvas_in_no_conversation_is_outside_a_write_list(world):
     world.set(mode="write", write_channels="#eng")
     assert "write list" in world.error("canvas", action="create", title="T", text="x")

@@ -13,7 +13,12 @@ def test_it_holds_the_package_and_neither_a_token_nor_settings(user, loopback):
     assert not [name for name, data in contents.items() if loopback.token.encode() in data or b"#unsaid" in data]
     assert b"['serve', '--profile', 'work']" in contents["src/server.py"]
     assert b"MIT License" in contents["LICENSE"] and b"pytest" not in contents["pyproject.toml"]
-    assert json.loads(contents["manifest.json"])["user_config"]["token"]["sensitive"]
+    assert list(json.loads(contents["manifest.json"])["user_config"]) == ["mode"]
+
+
+def test_the_default_profiles_asks_for_a_token(user):
+    with zipfile.ZipFile(json.loads(user.run("bundle", "--json"))["saved"]) as archive:
+        assert json.loads(archive.read("manifest.json"))["user_config"]["token"]["sensitive"]
 
 
 @pytest.mark.parametrize(("path", "why"), [("notes.txt", "does not end in .mcpb"), ("no/such.mcpb", "Cannot write")])

@@ -154,6 +154,11 @@ def part(name):
     return rewritten
 
 
+def in_a_comment(rewritten):
+    """For a part that must be well formed."""
+    return lambda xml: rewritten(f"<a><!--{xml}--></a>").removesuffix("--></a>")
+
+
 def found(markdown):
     finder = Finder(Text("", markdown, "markdown"), "last")
     return finder.lines(finder.matches)[-1].text
@@ -165,7 +170,9 @@ REPEATED = {
     "comments": (canvas_html.to_markdown, "", "<!--"),
     "voices": (captions.transcript, CUE, "<v "),
     "blank cells": (found, "|  |\n| ---\n", "|  "),
-    "hidden sheets": (part("xl/workbook.xml"), "<sheet", ' state="hidden"'),
+    "hidden sheets": (in_a_comment(part("xl/workbook.xml")), "<sheet", ' state="hidden"'),
+    "formulas": (part("xl/worksheets/sheet1.xml"), "", 't="str"><f>HYPERLINK("a",'),
+    "slides": (part("content.xml"), "", "<draw:page "),
     "rows": (part("xl/worksheets/sheet1.xml"), "", "<row "),
     "superscripts": (part("word/document.xml"), "", '<w:vertAlign w:val="superscript"/>'),
     "annotations": (part("content.xml"), "", "<office:annotation>"),

@@ -212,3 +212,8 @@ def test_hours_are_real_hours(now, hours):
 @given(nows)
 def test_a_clock_time_keeps_its_hour(now):
     assert local(parse_future("tomorrow 9am", now, whole_day=False), now.tzinfo).hour == 9
+
+
+def test_february_29_is_in_the_nearest_leap_year():
+    assert shown(parse_window("Feb 29", None, NOW).since) == "2024-02-29 00:00"
+    assert shown(parse_future("Feb 29 9am", NOW, whole_day=False)) == "2028-02-29 09:00"

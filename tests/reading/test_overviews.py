@@ -100,6 +100,11 @@ def test_of_threads_with_as_many_hits_the_longest_come_first(world):
     assert listed_ts(world.call("search", query="kafka", overview=True))[0] == parents[-1]
 
 
+def test_who_knows_a_subject_puts_people_before_bots(demo):
+    who = re.search(r"(?m)^Who: .*", demo.call("search", query="pool", overview=True))[0]
+    assert re.search(r"Who: @.*, Pager \(bot\) = 1\d$", who)
+
+
 def test_a_search_that_never_reached_the_window_says_so(world):
     for number in range(1200):
         world.say("kafka", ago=HOUR + number)

@@ -9,8 +9,8 @@ from agy_slack.models import Conversation, Place
 from agy_slack.parse import cursors
 from agy_slack.parse.times import Window
 from agy_slack.present.markdown import FOR_A_MODEL
+from agy_slack.records.positions import Selection
 from agy_slack.server.resources import RESOURCES
-from agy_slack.workspace.threads import Selection
 from tests.support.world import cursor_in, listed_ts
 
 

@@ -148,6 +148,22 @@ def test_elicitation(demo, talk, action, content, delay, first, second, times_as
     assert demo.written == ["chat.postMessage"] * sent
 
 
+def test_a_decline_counts_after_the_approval_has_expired(demo, talk):
+    delays = [3600, 0]
+
+    async def person(_context, _params):
+        delay = delays.pop(0)
+        await asyncio.sleep(delay)
+        return types.ElicitResult(action="decline" if delay else "accept", content={})
+
+    async def conversation(client):
+        await asyncio.gather(client.call_tool("slack_send", HELLO), asyncio.sleep(3700))
+        return text_of(await client.call_tool("slack_send", HELLO | {"confirm": True}))
+
+    assert talk(conversation, elicitation_callback=person).startswith("The user declined")
+    assert demo.written == []
+
+
 def test_elicitation_can_be_switched_off(demo, talk):
     async def declines_by_itself(_context, _params):
         return types.ElicitResult(action="decline")

@@ -4,6 +4,7 @@ import json
 import signal
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -93,3 +94,10 @@ def test_a_running_server_follows_login_and_logout(network, monkeypatch):
             assert handle in server.call("whoami")
         subprocess.run([*COMMAND, "logout"], check=True)
         assert "not signed in" in server.call("whoami")
+
+
+def test_the_tool_list_waits_for_no_store_and_no_slack_client():
+    loads = "import sys, agy_slack.server.stdio, agy_slack.tools.catalog as c; [each.load() for each in c.served(())]"
+    listed = subprocess.check_output([sys.executable, "-c", f"{loads}; print(*sys.modules)"], text=True).split()
+    assert "agy_slack.tools.writing.send" in listed
+    assert not {"sqlite3", "slack_sdk", "keyring", "agy_slack.markup", "agy_slack.workspace.sources"} & set(listed)

@@ -23,7 +23,7 @@ from agy_slack.present.wording.outlines import failure_in
 from agy_slack.server.answers import result_of
 from agy_slack.session.session import Session
 from agy_slack.tools.catalog import scopes
-from agy_slack.workspace.workspace import Backend
+from agy_slack.workspace.backend import Backend
 from agy_slack.writes.plan import Preview
 from tests.support.virtual_time import VirtualLoop
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from datetime import datetime
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from agy_slack.cli.main import cli
+from tests.support.loopback import COMMAND
 from tests.support.terminal import piped
 
 
@@ -112,6 +114,20 @@ def test_setting_up(network, monkeypatch, tmp_path):
     monkeypatch.delenv("SLACK_USER_TOKEN")
     for line, key in SETUP.items():
         assert printed(*line.split(), stdin=token)[key]
+
+
+def test_completion():
+    assert printed("completion", "zsh")["script"].strip() == piped("completion", "zsh")[1].strip()
+
+
+def test_serving_gives_its_address():
+    with subprocess.Popen(
+        [*COMMAND, "serve", "--http", "--port", "0", "--demo", "--json"], stdout=subprocess.PIPE
+    ) as server:
+        output = json.loads(server.stdout.readline())
+        server.terminate()
+    SCHEMA.validate(output)
+    assert output["url"].startswith("http://127.0.0.1:")
 
 
 def test_files_and_scheduled_messages(monkeypatch):

@@ -44,3 +44,5 @@ def bundle(path: Path, demo: bool, profile: str | None, as_json: bool) -> None:
     else:
         click.echo(f"Wrote {clean(str(path.absolute()))}. It holds no token.")
         click.echo("\nNext:\n  Open it with Claude Desktop, which downloads the dependencies.")
+        if settings.profile:
+            click.echo(f"  It uses the token that `{settings.command('login')}` stores.")

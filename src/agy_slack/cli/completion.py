@@ -2,6 +2,9 @@
 
 import click
 
+from agy_slack.cli.checks import show_json
+from agy_slack.cli.options import json_option
+
 
 @click.command(
     epilog="""\b
@@ -11,12 +14,19 @@ Examples:
   agy-slack completion fish | source      # in ~/.config/fish/config.fish"""
 )
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@json_option
 @click.pass_context
-def completion(ctx: click.Context, shell: str) -> None:
+def completion(ctx: click.Context, shell: str, as_json: bool) -> None:
     """Print the script for shell completion of commands, channels and people."""
-    from click.shell_completion import shell_complete
+    from click.shell_completion import get_completion_class
 
-    shell_complete(ctx.find_root().command, {}, "agy-slack", "_AGY_SLACK_COMPLETE", f"{shell}_source")
+    writer = get_completion_class(shell)
+    assert writer is not None
+    script = writer(ctx.find_root().command, {}, "agy-slack", "_AGY_SLACK_COMPLETE").source()
+    if as_json:
+        show_json([], {"script": script})
+    else:
+        click.echo(script.encode())  # As bytes, so that Windows adds no carriage returns.
 
 
 def complete_name(kind: str, typed: str, *, demo: bool, profile: str | None) -> list[str]:

@@ -69,8 +69,7 @@ def _check_everything(workspace: Path | None, demo: bool, profile: str | None, a
     from functools import partial
 
     from agy_slack.cli.output import plain_limits
-    from agy_slack.config.model import Settings
-    from agy_slack.config.settings import load_settings, select_profile
+    from agy_slack.config.settings import load_settings, selected
     from agy_slack.install.clients import Machine
     from agy_slack.install.health import client_checks
     from agy_slack.install.report import passed
@@ -83,11 +82,10 @@ def _check_everything(workspace: Path | None, demo: bool, profile: str | None, a
         assert isinstance(diagnosis, Diagnosis)
         return list(diagnosis.checks)
 
-    selected = Settings(profile=None if demo else select_profile(profile), demo=demo)
     checks = asyncio.run(slack_checks())
     if not as_json:
         show_checks(checks)
-    of_clients = client_checks(selected, Machine(), workspace, slack_works=passed(checks))
+    of_clients = client_checks(selected(profile=profile, demo=demo), Machine(), workspace, slack_works=passed(checks))
     if not as_json:
         show_checks(of_clients)
     return checks + of_clients

@@ -147,12 +147,11 @@ def uninstall(
 
 
 def selected_workspace(profile: str | None, demo: bool) -> "Settings":
-    from agy_slack.config.model import Settings
-    from agy_slack.config.settings import select_profile
+    from agy_slack.config.settings import selected
 
     if demo and profile is not None:
         raise click.UsageError("The demo has no profile. Use --demo or --profile, not both.")
-    return Settings(profile=None if demo else select_profile(profile), demo=demo)
+    return selected(profile=profile, demo=demo)
 
 
 def _offer(machine: "Machine", attended: bool) -> list[str]:

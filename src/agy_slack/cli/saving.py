@@ -13,10 +13,9 @@ import click
 from agy_slack.cli.progress import Progress
 from agy_slack.config.settings import load_settings
 from agy_slack.errors import BadInput
-from agy_slack.markup.body import file_size
 from agy_slack.records.messages import FileFacts
 from agy_slack.session.session import Session
-from agy_slack.text import clean
+from agy_slack.text import clean, file_size
 from agy_slack.workspace.workspace import Workspace
 
 _SECONDS = 60

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agy_slack.cli.options import demo_option, profile_option
+from agy_slack.cli.options import demo_option, json_option, profile_option
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -28,13 +28,14 @@ Examples:
 @click.option("--port", type=click.IntRange(0, 65535), metavar="PORT", help="Default: 8787. 0 takes a free one.")
 @demo_option
 @profile_option
-def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: str | None) -> None:
+@json_option
+def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: str | None, as_json: bool) -> None:
     """Run the MCP server.
 
     On stdio a client starts it for you: see `agy-slack install`. Over HTTP it needs a bearer key, except in the demo.
     """
-    if not http and (host is not None or port is not None):
-        raise click.UsageError("--host and --port need --http.")
+    if not http and (host is not None or port is not None or as_json):
+        raise click.UsageError("--host, --port and --json need --http.")
     with _importing():
         from agy_slack.config.settings import load_settings
         from agy_slack.server.stdio import serve_stdio
@@ -46,12 +47,13 @@ def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: s
 
     load = partial(load_settings, profile=profile, demo=demo)
     if http:
-        _serve_http(load, host, port)
+        _serve_http(load, host, port, as_json=as_json)
     else:
         serve_stdio(Session(load))
 
 
-def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | None) -> None:
+def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | None, *, as_json: bool) -> None:
+    from agy_slack.cli.checks import show_json
     from agy_slack.config.credentials import ensure_http_key
     from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
     from agy_slack.server.http import listen, serve_http, url_of
@@ -64,6 +66,8 @@ def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | No
         address = () if url == DEFAULT_URL else (f"'{url}'" if "[" in url else url,)
         click.echo(f"Serving {'the demo ' if settings.demo else ''}at {url}", err=True)
         click.echo(f"Connect a client with: {settings.command('install', '--http', *address)}", err=True)
+        if as_json:
+            show_json([], {"url": url})
         serve_http(Session(load), listener, key)
 
 

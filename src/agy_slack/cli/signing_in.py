@@ -19,7 +19,7 @@ from agy_slack.models import Check
 from agy_slack.parse.names import fold
 from agy_slack.text import quoted
 from agy_slack.tools.catalog import scopes
-from agy_slack.workspace.health import other_teams
+from agy_slack.tools.reading.doctor import other_teams
 
 _OWN_APP = """\
 Make a Slack app of your own. It takes about a minute.

@@ -11,12 +11,15 @@ from agy_slack.cli.following import follow, is_finished
 from agy_slack.cli.hints import Speller
 from agy_slack.cli.output import Output
 from agy_slack.cli.progress import Progress
-from agy_slack.config.settings import load_settings, selection_flags
+from agy_slack.config.model import Settings
+from agy_slack.config.settings import load_settings, selected
 from agy_slack.errors import Problem, Refused
 from agy_slack.present.markdown import Markdown
 from agy_slack.records.pages import Record
 from agy_slack.session.session import Reply, Session
+from agy_slack.session.wiring import choose_backend
 from agy_slack.tools.spec import Tool
+from agy_slack.workspace.backend import Backend
 from agy_slack.writes.credentials import concealed
 from agy_slack.writes.gate import Asker
 from agy_slack.writes.plan import Preview
@@ -38,13 +41,17 @@ class ToolRun:
         self._tool = tool
         self._arguments = arguments
         self._everything = everything
-        flags = selection_flags(profile=profile, demo=demo)
+        flags = selected(profile=profile, demo=demo).selection_flags
         required = {name: arguments[name] for name in tool.required if name in arguments}
         self._output = Output(Speller(flags, tool.name, required), as_json=as_json, everything=everything)
-        self._session = Session(partial(load_settings, profile=profile, demo=demo), has_every_tool=True)
+        self._session = Session(partial(load_settings, profile=profile, demo=demo), self._backend, has_every_tool=True)
         self._asker: Asker = "terminal" if not tool.is_read_only and asking.has_terminal() else "nobody"
         self._progress = Progress()
         self._may_be_writing = False
+
+    async def _backend(self, settings: Settings) -> Backend:
+        backend = await choose_backend(settings)
+        return backend._replace(likely_read=self._tool.likely_read(self._arguments))
 
     def run(self) -> int:
         """Returns the exit code."""
@@ -72,7 +79,7 @@ class ToolRun:
         return exits.UNFINISHED if is_unfinished else code
 
     def _result(self, runner: asyncio.Runner) -> Record:
-        limits = self._output.limits._replace(seconds_a_step=_SECONDS_A_STEP)
+        limits = self._output.limits._replace(seconds_a_step=_SECONDS_A_STEP, keeps_approvals=False)
         call = partial(self._session.call, self._tool.name, limits=limits, asker=self._asker, client="terminal")
         self._may_be_writing = not self._tool.is_read_only and self._session.settings().mode == "write"
         if self._everything and not self._tool.writes(self._arguments):

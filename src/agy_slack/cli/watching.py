@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from agy_slack.cli.hints import Speller
 from agy_slack.cli.output import Output
-from agy_slack.config.settings import load_settings, selection_flags
+from agy_slack.config.settings import load_settings, selected
 from agy_slack.errors import Problem, Throttled, Unavailable
 from agy_slack.session.session import Session
 from agy_slack.workspace.watching import ConversationWatch, NeedsMeWatch
@@ -16,7 +16,7 @@ from agy_slack.workspace.watching import ConversationWatch, NeedsMeWatch
 
 async def keep_watching(channel: str | None, *, demo: bool, profile: str | None, as_json: bool) -> int:
     """Returns only with the exit code of a problem."""
-    output = Output(Speller(selection_flags(profile=profile, demo=demo)), as_json=as_json, is_stream=True)
+    output = Output(Speller(selected(profile=profile, demo=demo).selection_flags), as_json=as_json, is_stream=True)
     try:
         await _watch(channel, Session(partial(load_settings, profile=profile, demo=demo)), output)
     except Problem as problem:

@@ -74,6 +74,10 @@ class Settings:
     """The workspace to use with a token for a whole Enterprise Grid organisation."""
 
     @property
+    def has_reading_rules(self) -> bool:
+        return any(rules.kind != "write" for rules in self.rules)
+
+    @property
     def selection_flags(self) -> tuple[str, ...]:
         """What makes another command address the same workspace."""
         if self.demo:

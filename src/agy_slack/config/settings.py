@@ -56,9 +56,9 @@ def load_settings(
     )
 
 
-def selection_flags(*, profile: str | None, demo: bool) -> tuple[str, ...]:
-    """Without reading the profile, so that an error in it can still be shown with the right commands."""
-    return Settings(profile=None if demo else select_profile(profile), demo=demo).selection_flags
+def selected(*, profile: str | None, demo: bool) -> Settings:
+    """Only which workspace. The profile is not read, so an error in it can still be shown with the right commands."""
+    return Settings(profile=None if demo else select_profile(profile), demo=demo)
 
 
 def select_profile(flag: str | None, environ: Mapping[str, str] = os.environ) -> str | None:

@@ -77,7 +77,8 @@ def _fields(settings: Settings) -> Json:
         f"Leave it empty to use the one that `{settings.command('login')}` stores.",
         "sensitive": True,
     }
-    return {"mode": mode} if settings.demo else {"token": token, "mode": mode}
+    uses_no_variable = settings.demo or settings.profile  # A named profile has only its stored token.
+    return {"mode": mode} if uses_no_variable else {"token": token, "mode": mode}
 
 
 def _project() -> str:

@@ -1,22 +1,21 @@
 """What a message says, whatever its shape: text, blocks, attachments, forwards, files and huddles."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agy_slack.markup.blocks import collect_text, from_mrkdwn, lines, print_lines, quote, render_blocks
 from agy_slack.markup.document import Line, lines_of, string
-from agy_slack.markup.fallback import CUT_MARK
 from agy_slack.markup.mrkdwn import mrkdwn_blocks, mrkdwn_lines
 from agy_slack.markup.names import Names
 from agy_slack.markup.printing import Printed, link_text
 from agy_slack.models import field_of, objects
-from agy_slack.text import clean, count
+from agy_slack.parse.file_kinds import kind_of
+from agy_slack.text import CUT_MARK, clean, count, file_size
 from agy_slack.wire import Json
 
 _WORD = re.compile(r"[^\W_]+")
 _STOCK_FALLBACKS = ("[no preview available]", "This content can't be displayed.")
 _QUOTED_CHANNEL = re.compile(r"/archives/([CDG][A-Z0-9]+)")
-_SLACKS_OWN_KINDS = {"application/vnd.slack-docs": "canvas", "application/vnd.slack-list": "list"}
 _ENVELOPE = frozenset(
     {"user", "username", "team", "subtype", "bot_profile", "user_profile", "reactions", "edited", "root", "text"}
     | {"reply_count", "reply_users", "reply_users_count", "latest_reply", "last_read", "unread_count", "pinned_to"}
@@ -159,14 +158,6 @@ def _huddle(room: Json, names: Names) -> str:
     return f"[{', '.join(facts)}]"
 
 
-def file_size(size: Any) -> str:
-    if not isinstance(size, int):
-        return ""
-    if size < 1000:
-        return count(size, "byte")
-    return f"{size / 1000:.0f} kB" if size < 1_000_000 else f"{size / 1_000_000:.1f} MB"
-
-
 def _attached_file(file: Json, names: Names) -> str:
     content = file_excerpt(file)
     if content and not names.may_show_file(string(file.get("id"))):
@@ -184,7 +175,7 @@ def file_line(file: Json) -> str:
         return "[file hidden by the free plan]"
     if get("file_access") in ("access_denied", "not_visible", "file_not_found"):
         return f"[file {get('id')}: you have no access to it]"
-    if kind := _SLACKS_OWN_KINDS.get(get("mimetype")):
+    if (kind := kind_of(file)) != "upload":
         return f"[file {get('id')}: {get('title') or get('name')}, {kind}]"
     mimetype = "" if "officedocument" in get("mimetype") else get("mimetype")  # Long, and the name says it.
     facts = dict.fromkeys([get("name"), get("title"), mimetype, file_size(file.get("size")), get("alt_txt")])

@@ -8,10 +8,8 @@ from agy_slack.markup.blocks import describer
 from agy_slack.markup.document import Box, Line, string
 from agy_slack.markup.names import Names
 from agy_slack.markup.printing import Mark, Printer
+from agy_slack.text import CUT_MARK
 from agy_slack.wire import Json
-
-CUT_MARK = " […]"
-"""Ends a fallback that is not the whole message."""
 
 # Slack refuses an edit whose `text` is over 4,000 bytes. It counts each emoji as its `:name:`.
 _MOST_BYTES = 3_900

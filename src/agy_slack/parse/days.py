@@ -1,5 +1,6 @@
 """Days and longer stretches of the calendar, from lower-case words."""
 
+import calendar
 import re
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -141,11 +142,12 @@ def _named_date(named: re.Match[str], today: date, forward: bool) -> date | None
 def _nearest_year(day: date, today: date, forward: bool) -> int:
     """In which this month and day last came or, with `forward`, next come."""
     wanted, current = (day.month, day.day), (today.month, today.day)
-    if forward and wanted < current:
-        return today.year + 1
-    if not forward and wanted > current:
-        return today.year - 1
-    return today.year
+    step = 1 if forward else -1
+    is_on_wrong_side = wanted < current if forward else wanted > current
+    year = today.year + step if is_on_wrong_side else today.year
+    while wanted == (2, 29) and not calendar.isleap(year):
+        year += step
+    return year
 
 
 def _in_leap_year(month_and_day: str) -> date | None:

@@ -5,6 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
+from agy_slack.errors import BadInput
+from agy_slack.text import split_list
+
+MOST_MESSAGES = 50
 # Syllables cost a model fewer tokens than random letters do, and a person can say them.
 # With these letters, each of the three million shortest words is at most four o200k tokens.
 _CONSONANTS, _VOWELS, _ENDINGS = "bdfhklmnprstvz", "aeiou", "dklmnprst"
@@ -26,3 +30,10 @@ def words_for(team: str, channel: str, at: int) -> Iterator[str]:
 def parse_reference(text: str) -> str | None:
     word = text.strip().strip("`'\"[]:.").lower()
     return word if _REFERENCE.fullmatch(word) else None
+
+
+def message_list(listed: str) -> list[str]:
+    names = split_list(listed) or [listed]
+    if len(names) > MOST_MESSAGES:
+        raise BadInput(f"message lists {len(names)} messages; the limit is {MOST_MESSAGES}.", "Give fewer at once.")
+    return names

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from agy_slack.frozen import frozen
-from agy_slack.markup.body import Body
-from agy_slack.markup.fallback import CUT_MARK
-from agy_slack.models import Person, Place, as_ts
+from agy_slack.models import Conversation, Message, Person, Place, as_ts
+from agy_slack.parse.file_kinds import FileKind
 from agy_slack.parse.times import Window
 from agy_slack.records.pages import Page
+from agy_slack.text import CUT_MARK
+
+if TYPE_CHECKING:
+    from agy_slack.markup.body import Body
 
 
 class Author(NamedTuple):
@@ -32,6 +35,7 @@ class Reaction(NamedTuple):
 
 class FileFacts(NamedTuple):
     id: str
+    kind: FileKind
     name: str
     mimetype: str
     size: int | None
@@ -48,7 +52,7 @@ class ShownMessage:
     """Its reference, or its ts where there is no state to record one in."""
     link: str
     author: Author
-    body: Body
+    body: "Body"
     reactions: tuple[Reaction, ...]
     files: tuple[FileFacts, ...]
     reply_count: int
@@ -218,7 +222,7 @@ class ScheduledMessage(NamedTuple):
     id: str
     place: Place
     at: int
-    body: Body
+    body: "Body"
     fallback: str
     """All that Slack lists of its text."""
 
@@ -233,3 +237,12 @@ class ScheduledList(Page):
     total: int
 
     lists = ("scheduled",)
+
+
+class Target(NamedTuple):
+    """One message that a call is about."""
+
+    place: Place
+    conversation: Conversation
+    message: Message
+    shown: ShownMessage

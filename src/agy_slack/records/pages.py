@@ -84,6 +84,8 @@ class Limits(NamedTuple):
     """Whether it will follow every cursor, so that short pages would only waste calls."""
     seconds_a_step: float = 0
     """More time for a long plan, where nobody could repeat the call to finish it."""
+    keeps_approvals: bool = True
+    """A command's end with it."""
 
     def page_size(self, usual: int) -> int:
         return LARGEST_PAGE if self.wants_all else usual

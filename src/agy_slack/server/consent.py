@@ -11,13 +11,13 @@ from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from agy_slack import budget
-from agy_slack.writes.approvals import APPROVAL_SECONDS
 from agy_slack.writes.gate import CLIENT_PATIENCE_SECONDS, Answer
 from agy_slack.writes.plan import Preview
 
 _FIRST_WITHOUT_HANDSHAKE = "2026-07-28"
 _FORM: dict[str, Any] = {"type": "object", "properties": {}}
 _KEY = "approval"
+_MOST_LEFT_OPEN = 100
 
 
 def asks_by_result(context: ServerRequestContext[Any]) -> bool:
@@ -53,7 +53,7 @@ class Dialogs:
     """Questions that are asked in mid-call."""
 
     def __init__(self) -> None:
-        self._still_open: set[asyncio.Task[None]] = set()
+        self._still_open: list[asyncio.Task[None]] = []
 
     async def ask(
         self, context: ServerRequestContext[Any], preview: Preview, on_late_decline: Callable[[], Awaitable[object]]
@@ -67,7 +67,7 @@ class Dialogs:
 
         async def keep_listening() -> None:
             with suppress(Exception):  # Nobody is left to tell.
-                if await asyncio.wait_for(asking, APPROVAL_SECONDS) == "decline":
+                if await asking == "decline":
                     await on_late_decline()
 
         asking = asyncio.create_task(person())
@@ -76,8 +76,10 @@ class Dialogs:
         finally:
             if not asking.done():
                 listening = budget.background(keep_listening())
-                self._still_open.add(listening)
-                listening.add_done_callback(self._still_open.discard)
+                self._still_open.append(listening)
+                listening.add_done_callback(self._still_open.remove)
+                if len(self._still_open) > _MOST_LEFT_OPEN:
+                    self._still_open[0].cancel()
         return asking.result() if asking.done() else "cancel"
 
 

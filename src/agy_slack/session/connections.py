@@ -11,7 +11,7 @@ from agy_slack.config.model import Settings
 from agy_slack.errors import NotSignedIn
 from agy_slack.records.log import Keepsakes
 from agy_slack.session.wiring import SIGN_IN_SECONDS, Connection, connect
-from agy_slack.workspace.workspace import Backend
+from agy_slack.workspace.backend import Backend
 
 ChooseBackend = Callable[[Settings], Awaitable[Backend]]
 

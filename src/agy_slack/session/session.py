@@ -130,11 +130,15 @@ async def _run(gate: Gate, context: Context, confirm: bool, asker: Asker, reply:
     tool, arguments = context.tool, context.arguments
     run_handler = partial(tool.handler, context, **arguments)
     if not tool.writes(arguments):
+        if confirm:
+            raise BadInput(
+                "This call only reads, so there is nothing to confirm.", "Leave confirm out, or say what to change."
+            )
         record: Record = await run_handler()
         return record
 
     origin = Origin(context.call, tool.name, one_line(client, 40) or "unknown client")
-    request = Request(origin, arguments, run_handler, confirm, asker, context.limits.seconds_a_step)
+    request = Request(origin, arguments, run_handler, confirm, asker, context.limits)
     if reply:
         return await gate.answer(request, reply.question, reply.answer)
     return await gate.submit(request)

@@ -16,7 +16,8 @@ from agy_slack.config.paths import cache_dir, demo_dir, profile_path, state_path
 from agy_slack.config.profile import read_profile
 from agy_slack.parse.zones import machine_zone
 from agy_slack.wire import Transport
-from agy_slack.workspace.workspace import Backend, Workspace, open_workspace
+from agy_slack.workspace.backend import Backend
+from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.gate import Gate
 
 SIGN_IN_SECONDS = 22
@@ -77,6 +78,8 @@ class Connection(NamedTuple):
 
 
 async def connect(settings: Settings, backend: Backend) -> Connection:
+    from agy_slack.workspace.opening import open_workspace  # The tool list should not wait for this import.
+
     try:
         workspace, outlet = await open_workspace(settings, backend)
     except BaseException:

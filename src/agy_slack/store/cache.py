@@ -77,7 +77,7 @@ class Cache:
     def _connection(self) -> sqlite3.Connection:
         if self._db is None:
             with ExitStack() as setting_up:
-                if self.path:
+                if self.path and not (self.path.exists() and self.path.stat().st_size):
                     self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     # SQLite does not wait its turn to switch a new file to WAL.
                     setting_up.enter_context(lock_beside(self.path, patience=5))

@@ -9,6 +9,7 @@ from agy_slack.errors import Problem
 from agy_slack.frozen import frozen
 from agy_slack.records.pages import Record
 from agy_slack.tools.params import CONFIRM, Param, Value
+from agy_slack.workspace.backend import LikelyRead
 
 Arguments = Mapping[str, Value]
 Handler = Callable[..., Awaitable[Any]]
@@ -39,6 +40,8 @@ class Tool:
     """For a writing tool that can also just look."""
     report_failure: Callable[[Problem, Settings | None], Record] | None
     """For a tool that has an answer even when signing in fails."""
+    likely_read: Callable[[Mapping[str, object]], LikelyRead | None]
+    """What a terminal command can ask Slack for while it signs in."""
     is_read_only: bool
     is_destructive: bool
     is_idempotent: bool
@@ -72,6 +75,7 @@ def tool(
     optional_scopes: tuple[str, ...] = (),
     reads_when: Callable[[Mapping[str, object]], bool] | None = None,
     report_failure: Callable[[Problem, Settings | None], Record] | None = None,
+    likely_read: Callable[[Mapping[str, object]], LikelyRead | None] = lambda _: None,
     can_write: bool = False,
     is_destructive: bool = False,
     is_idempotent: bool = True,
@@ -101,6 +105,7 @@ def tool(
             optional_scopes=optional_scopes,
             reads_when=reads_when,
             report_failure=report_failure,
+            likely_read=likely_read,
             is_read_only=is_read_only,
             is_destructive=is_destructive,
             is_idempotent=is_idempotent,

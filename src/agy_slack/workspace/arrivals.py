@@ -9,8 +9,9 @@ from agy_slack.models import Message, Place, micros
 from agy_slack.parse.times import HOUR, MINUTE, SECOND, Window, moment_of
 from agy_slack.records.messages import Reading
 from agy_slack.records.pages import Gap, Limits
+from agy_slack.records.positions import Lookout, ReplyRange
 from agy_slack.workspace.conversations import Conversations
-from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, ReplyRange, fetch_replies
+from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, fetch_replies
 from agy_slack.workspace.showing import show
 from agy_slack.workspace.slack_search import days_around, query_of
 from agy_slack.workspace.sources import Sources
@@ -23,24 +24,6 @@ _RECENT_PARENTS, _MOST_SEARCH_PAGES = 100, 5
 _JUST_ASKED = 10 * MINUTE
 _TOP_LEVEL = 0
 """Stands for the conversation itself, where a thread's root would be."""
-
-
-@dataclass
-class Lookout:
-    """What has been shown so far. A cursor keeps it between calls."""
-
-    channel: str
-    root: int
-    """Zero for the whole conversation."""
-    after: int
-    shown_to: dict[int, int] = field(default_factory=dict)
-    """By thread, and under zero for the top level."""
-    searched_at: int = 0
-    searched_to: int = 0
-    """When search last answered."""
-
-    def mark(self, root: int) -> int:
-        return self.shown_to.get(root, self.after)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Channel and people names for completion, within the user's rules."""
 
-import json
 from collections.abc import Iterable
 from contextlib import closing
 
@@ -10,11 +9,11 @@ from agy_slack.models import Conversation, Place
 from agy_slack.parse.names import fold
 from agy_slack.store.cache import Cache
 from agy_slack.store.state import State
+from agy_slack.workspace import last_run
 from agy_slack.workspace.rules import RuleMatcher
-from agy_slack.workspace.sources import Sources, newest_cache
+from agy_slack.workspace.sources import Sources
 
 _LIMIT = 100
-_KEPT_SECONDS = 30 * 86_400
 
 
 class Completion:
@@ -29,26 +28,18 @@ class Completion:
         mine = await sources.conversations.mine()
         return await _names(sources.cache, sources.rules, mine.values(), kind, typed)
 
-    def save_for_the_shell(self) -> None:
-        """The cached directory has public channels only."""
-        listed = self._sources.conversations.last_listed
-        joined = [(item.id, item.name, item.kind, item.archived) for item in listed if not item.is_direct]
-        if joined:
-            self._sources.cache.set_note("joined", "", json.dumps([self._sources.me.team_id, joined]), _KEPT_SECONDS)
-
 
 async def names_from_cache(settings: Settings, kind: str, typed: str) -> list[str]:
     """With no call to Slack, from the cache that this profile used last."""
-    path = newest_cache(cache_dir(settings.profile))
+    path = last_run.newest_cache(cache_dir(settings.profile))
     if path is None:
         return []
     with closing(Cache(path)) as cache:
-        saved = cache.note("joined", "")
-        if saved is None:
+        joined = last_run.saved_joined(cache)
+        if not joined.team:
             return []
-        team, joined = json.loads(saved)
-        rules = RuleMatcher(settings.rules, State(state_path(settings.profile)), team)
-        return await _names(cache, rules, (Conversation(*row) for row in joined), kind, typed)
+        rules = RuleMatcher(settings.rules, State(state_path(settings.profile)), joined.team)
+        return await _names(cache, rules, joined.channels, kind, typed)
 
 
 def _wants_people(kind: str, typed: str) -> bool:

@@ -12,13 +12,12 @@ from agy_slack.models import Conversation, Person, Place
 from agy_slack.parse.names import CHANNEL_ID, fold, parse_name
 from agy_slack.records.listings import ListedConversation
 from agy_slack.records.pages import Gap
+from agy_slack.records.positions import NOT_JOINED_RANK, ListPosition
 from agy_slack.text import split_list
 from agy_slack.workspace.directory.places import NoSuchChannel, SeveralChannels
 from agy_slack.workspace.showing import show_texts
 from agy_slack.workspace.sources import Sources
 
-_RANKS = {"public": 0, "private": 0, "dm": 1, "group": 2}
-_NOT_JOINED_RANK = 3
 _MOST_WITH_DETAILS = 10
 _JUST_FETCHED = 2
 _MOST_AT_ONCE = 20
@@ -26,32 +25,10 @@ _planned = ContextVar[dict[str, Place]]("planned")
 _PEOPLE = frozenset({"person", "user_id", "email"})
 
 
-class ListPosition(NamedTuple):
-    """Lists run through the user's channels, DMs and group DMs, and then the other channels."""
-
-    rank: int = -1
-    key: str = ""
-
-    @classmethod
-    def of(cls, conversation: Conversation, *, is_joined: bool) -> "ListPosition":
-        rank = _RANKS[conversation.kind] if is_joined else _NOT_JOINED_RANK
-        return cls(rank, conversation.id if conversation.is_direct else fold(conversation.name))
-
-
 class Listing(NamedTuple):
     conversations: list[ListedConversation]
     has_more: bool
     gaps: tuple[Gap, ...]
-
-
-def check_open(place: Place) -> None:
-    if place.conversation and place.conversation.archived:
-        unarchive = Hint("slack_manage_channel", channel=place.label, action="unarchive")
-        fix = ("Pick another, or unarchive it in Slack or with ", unarchive, ".")
-        raise BadInput(f"{place.label} is archived, so nothing was changed.", *fix)
-    for person in place.people:
-        if person.deleted and len(place.people) == 1:
-            raise BadInput(f"@{person.handle}'s account is deactivated, so nothing was changed.", "Pick someone else.")
 
 
 class Conversations:
@@ -226,7 +203,7 @@ class Conversations:
         sources = self._sources
         await sources.places.loader.settle(seconds=3)
         mine = await sources.conversations.mine()
-        last_name = after.key if after.rank == _NOT_JOINED_RANK else ""
+        last_name = after.key if after.rank == NOT_JOINED_RANK else ""
         found: list[Conversation] = []
         while len(found) < wanted and (batch := sources.cache.channels_containing(text, last_name, 1000)):
             last_name = fold(batch[-1].name)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from agy_slack.models import Message
 from agy_slack.records.messages import Reading, Remainder, ShownMessage
 from agy_slack.records.pages import Gap, Limits
+from agy_slack.records.positions import Position
 from agy_slack.workspace.showing import show
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.threads import Fetched, Position, Thread, least_size
+from agy_slack.workspace.threads import Fetched, Thread, least_size
 
 
 class PageFitter:

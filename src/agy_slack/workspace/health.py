@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, BadConfig, BadInput, Throttled, Unavailable
-from agy_slack.models import Check, Identity
-from agy_slack.text import count, quoted
+from agy_slack.models import Check
+from agy_slack.text import quoted
 from agy_slack.workspace.history import CAPPED_PAGE, is_capped
 from agy_slack.workspace.sources import Sources
 
@@ -82,10 +82,3 @@ class Health:
     async def rule_id(self, entry: str) -> str:
         """The ID that a rule's entry means now."""
         return await self._sources.rules.identify(entry)
-
-
-def other_teams(me: Identity) -> list[Check]:
-    if not me.other_teams:
-        return []
-    what = f"Only {me.team} is listed and searched. The token spans {count(me.other_teams, 'more workspace')}."
-    return [Check("workspace", "warn", what, "Give each a profile: `agy-slack login --profile NAME --team NAME`.")]

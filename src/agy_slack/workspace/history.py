@@ -1,16 +1,15 @@
 """Fetching messages from one conversation, around the traps in Slack's history and replies."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from agy_slack.errors import Hint, NotFound, SlackRefusal, Unavailable
 from agy_slack.models import Message, as_ts, objects
-from agy_slack.parse.times import Window
+from agy_slack.records.positions import END_OF_TIME, ReplyRange
 from agy_slack.slack.api import Reads, next_cursor
 from agy_slack.wire import Json
 
-END_OF_TIME = 9_999_999_999_000_000
-LARGEST_HISTORY_PAGE = 999
+USUAL_HISTORY_PAGE, LARGEST_HISTORY_PAGE = 300, 999
 CAPPED_PAGE = 15
 _NEIGHBOURS = 5
 _FIRST_SECOND = 1_000_000  # Slack takes a zero as no bound at all.
@@ -40,6 +39,8 @@ class History:
     exhausted: bool = False
     limited: bool = False
     """A free plan hides what is older."""
+    first_page: Awaitable[Json] | None = None
+    """Where that has been asked for already."""
     _cursor: str | None = None
     """Only for getting past a page with nothing on it."""
     _bounds: dict[str, object] = field(default_factory=dict)
@@ -47,13 +48,12 @@ class History:
     async def more(self) -> list[Message]:
         """The next older messages, newest first."""
         cursor, self._cursor = self._cursor, None
+        asked, self.first_page = self.first_page, None
         if not cursor and (self.latest != END_OF_TIME or self.oldest):
             oldest = as_ts(self.oldest) if self.oldest else None
             self._bounds = {"oldest": oldest, "latest": as_ts(self.latest), "inclusive": True}
         try:
-            page = await self.api.call(
-                "conversations.history", channel=self.channel, limit=self.size, cursor=cursor, **self._bounds
-            )
+            page = await (asked or self._ask(cursor))
         except SlackRefusal as refusal:
             if refusal.code == "invalid_cursor" and cursor:
                 return []
@@ -67,6 +67,11 @@ class History:
             self._cursor = next_cursor(page)
             self.exhausted = not self._cursor
         return messages
+
+    async def _ask(self, cursor: str | None) -> Json:
+        return await self.api.call(
+            "conversations.history", channel=self.channel, limit=self.size, cursor=cursor, **self._bounds
+        )
 
 
 @dataclass
@@ -96,18 +101,6 @@ class ForwardHistory:
         wanted = [message for message in reversed(messages) if self.oldest <= message.at <= end]
         self.oldest, self.exhausted = end + 1, end == self.latest
         return wanted
-
-
-class ReplyRange(NamedTuple):
-    """Some of a thread's replies. The bounds are inclusive."""
-
-    root: int
-    first: int = 0
-    last: int = END_OF_TIME
-
-    @classmethod
-    def within(cls, root: int, window: Window) -> "ReplyRange":
-        return cls(root, window.since or 0, window.latest or END_OF_TIME)
 
 
 @dataclass

@@ -2,20 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from agy_slack.errors import Unavailable
 from agy_slack.parse.times import Window
+from agy_slack.records.positions import Bookmark
 from agy_slack.workspace.slack_search import LAST_PAGE, PAGE_SIZE, Hit, Hits
 from agy_slack.workspace.sources import Sources
 
 _PAGES_A_CALL, _MOST_PAGES_BACK, _LANDMARKS = 10, 4, 5
-
-
-class Bookmark(NamedTuple):
-    offset: int = 0
-    just_passed: tuple[str, ...] = ()
-    """The hits before that offset. Finding one again shows that none has slipped onto an earlier page."""
 
 
 class MessageHits:

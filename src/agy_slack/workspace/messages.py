@@ -1,40 +1,32 @@
 """Single messages, pins and scheduled messages, in conversations that the rules allow."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, NotFound
 from agy_slack.markup.names import Names
-from agy_slack.models import Conversation, Message, Place, Scheduled, as_ts, objects
+from agy_slack.models import Message, Place, Scheduled, as_ts, objects
 from agy_slack.parse.links import Link, parse_file, parse_message, permalink
 from agy_slack.parse.names import is_same_name, parse_name
-from agy_slack.parse.references import parse_reference
+from agy_slack.parse.references import message_list, parse_reference
 from agy_slack.parse.times import Window, parse_window
-from agy_slack.records.messages import ScheduledMessage, ShownMessage
+from agy_slack.records.messages import ScheduledMessage, ShownMessage, Target
+from agy_slack.records.positions import ReplyRange
 from agy_slack.store.state import Address
-from agy_slack.text import quoted, split_list
-from agy_slack.workspace.conversations import Conversations, check_open
+from agy_slack.text import quoted
+from agy_slack.workspace.closed import check_open
+from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.files.service import Files
-from agy_slack.workspace.history import History, ReplyRange, fetch_replies
+from agy_slack.workspace.history import History, fetch_replies
 from agy_slack.workspace.shared_lookups import SharedLookups
 from agy_slack.workspace.showing import references, show, show_texts, with_names
 from agy_slack.workspace.sources import Sources
 
 Rendered = TypeVar("Rendered")
 
-MOST_MESSAGES = 50
 _KNOWN_REFERENCE = "a reference that has been shown here in the last 90 days."
 _PER_PROFILE = "Each profile has its own. "
-
-
-class Target(NamedTuple):
-    """One message that a call is about."""
-
-    place: Place
-    conversation: Conversation
-    message: Message
-    shown: ShownMessage
 
 
 class Messages:
@@ -218,13 +210,6 @@ class Messages:
             ScheduledMessage(item.id, places[item.channel], item.at, body, item.text)
             for item, body in zip(waiting, bodies, strict=True)
         ]
-
-
-def message_list(listed: str) -> list[str]:
-    names = split_list(listed) or [listed]
-    if len(names) > MOST_MESSAGES:
-        raise BadInput(f"message lists {len(names)} messages; the limit is {MOST_MESSAGES}.", "Give fewer at once.")
-    return names
 
 
 def _link_to(address: Address) -> Link:

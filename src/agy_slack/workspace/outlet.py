@@ -1,22 +1,24 @@
 """The one way to Slack's writing methods, and the records that go with them. Only the gate holds it."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from agy_slack.errors import SlackRefusal
 from agy_slack.models import Conversation, Place
 from agy_slack.slack import failures
-from agy_slack.slack.api import Writer
 from agy_slack.wire import Json
-from agy_slack.workspace.journal import Journal
-from agy_slack.workspace.sources import Backend, Sources
+
+if TYPE_CHECKING:
+    from agy_slack.slack.api import Writer
+    from agy_slack.workspace.journal import Journal
+    from agy_slack.workspace.sources import Sources
 
 
 class Outlet:
-    def __init__(self, sources: Sources, backend: Backend) -> None:
+    def __init__(self, sources: "Sources", writer: "Writer", journal: "Journal") -> None:
         self._sources = sources
-        self._writer = Writer(backend.transport, sources.api.login, paced=backend.paced)
-        self._writer.team_id = sources.api.team_id
-        self.journal = Journal(sources.state)
+        self._writer = writer
+        self.journal = journal
 
     def lacks(self, scope: str, feature: str) -> SlackRefusal | None:
         """The refusal that Slack would give, where it has said which scopes the token has."""

@@ -7,20 +7,13 @@ from agy_slack.errors import Unavailable
 from agy_slack.models import Conversation, Message
 from agy_slack.records.messages import Totals
 from agy_slack.records.pages import Limits
-from agy_slack.workspace.history import (
-    END_OF_TIME,
-    LARGEST_HISTORY_PAGE,
-    ForwardHistory,
-    History,
-    ReplyRange,
-    fetch_replies,
-)
+from agy_slack.records.positions import END_OF_TIME, Position, ReplyRange
+from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, USUAL_HISTORY_PAGE, ForwardHistory, History, fetch_replies
 from agy_slack.workspace.old_threads import find_old_threads
 from agy_slack.workspace.showing import holding
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.threads import Fetched, Position, Thread
+from agy_slack.workspace.threads import Fetched, Thread
 
-_HISTORY_PAGE = 300
 _PAGES_FOR_TOTALS = 5
 # One page of `find` looks through this much, which leaves some of a minute's allowance.
 _MESSAGES_FOR_FIND, _THREADS_FOR_FIND = 5000, 40
@@ -45,7 +38,7 @@ class PageFetcher:
         self._before_window: list[Message] = []
 
     def _new_history(self) -> History | ForwardHistory:
-        size = _HISTORY_PAGE
+        size = USUAL_HISTORY_PAGE
         if self._selection.find:
             size = LARGEST_HISTORY_PAGE
         elif self._limit and self._window.since is None:
@@ -53,7 +46,8 @@ class PageFetcher:
         api, channel, edge = self._sources.api, self._conversation.id, self._start.resume_at or 0
         if self._selection.oldest_first:
             return ForwardHistory(api, channel, edge, self._window.latest or END_OF_TIME, size)
-        return History(api, channel, edge, size)
+        asked = self._sources.head_start.newest_pages.pop(channel, None) if edge == END_OF_TIME else None
+        return History(api, channel, edge, size, first_page=asked)
 
     async def walk(self) -> int:
         """Returns about how much room it would all take."""

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from agy_slack import budget
 from agy_slack.models import Message, Place
-from agy_slack.records.messages import Reading, Readings, Totals
+from agy_slack.records.messages import Reading, Readings, Target, Totals
 from agy_slack.records.pages import Limits
+from agy_slack.records.positions import Position, ReplyRange, Selection
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.fitting import PageFitter
-from agy_slack.workspace.history import ReplyRange, fetch_replies, neighbours
-from agy_slack.workspace.messages import Target
+from agy_slack.workspace.history import fetch_replies, neighbours
 from agy_slack.workspace.paging import PageFetcher
 from agy_slack.workspace.several import Part, read_together
 from agy_slack.workspace.showing import holding
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.threads import Fetched, Position, Selection, Thread, least_size
+from agy_slack.workspace.threads import Fetched, Thread, least_size
 
 _LATEST = 30
 _LONG_PARENT = 3000

@@ -12,9 +12,10 @@ from agy_slack.parse.query import Query, Term, parse_query
 from agy_slack.parse.times import Window
 from agy_slack.records.messages import HitCount, Searched, SearchResults
 from agy_slack.records.pages import Gap, Limits
+from agy_slack.records.positions import Bookmark, SearchPosition
 from agy_slack.workspace.conversations import Conversations
 from agy_slack.workspace.history import find_message
-from agy_slack.workspace.hit_stream import Bookmark, HitStream, MessageHits
+from agy_slack.workspace.hit_stream import HitStream, MessageHits
 from agy_slack.workspace.showing import show
 from agy_slack.workspace.slack_search import LAST_PAGE, Hit, days_around, term_for
 from agy_slack.workspace.sources import Sources
@@ -22,18 +23,6 @@ from agy_slack.workspace.sources import Sources
 Results = TypeVar("Results", bound=Searched)
 
 _MOST_PARENTS = 30
-
-
-class SearchPosition(NamedTuple):
-    window: Window
-    loosened: int = 0
-    """How many times."""
-    bookmarks: tuple[Bookmark | None, ...] = ()
-    """One for each alternative."""
-    shown: frozenset[str] = frozenset()
-    before: int | None = None
-    """For hits by time: those after this came too late for their place."""
-    total: HitCount | None = None
 
 
 class Found(NamedTuple):

@@ -8,10 +8,10 @@ from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
 from agy_slack.records.messages import Reading, Readings
 from agy_slack.records.pages import Gap, Limits
+from agy_slack.records.positions import Position
 from agy_slack.workspace.fitting import PageFitter
 from agy_slack.workspace.paging import PageFetcher
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.threads import Position
 
 _ROOM_FOR_NOTES = 250
 

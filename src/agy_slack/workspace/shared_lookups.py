@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from agy_slack import budget
 from agy_slack.errors import Problem
 from agy_slack.models import Message
+from agy_slack.records.positions import ReplyRange
 from agy_slack.slack.api import Reads
-from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, ReplyRange, fetch_replies, find_message
+from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, fetch_replies, find_message
 
 _GATHERING_SECONDS = 0.002
 _WORTH_SHARING = 4

@@ -16,11 +16,12 @@ from agy_slack.models import Message, Person, Place, as_ts, field_of, micros, ob
 from agy_slack.parse.links import permalink
 from agy_slack.parse.names import is_same_name
 from agy_slack.records.messages import Author, Reaction, ShownMessage
+from agy_slack.records.positions import ReplyRange
 from agy_slack.store.state import Address
 from agy_slack.text import one_line
 from agy_slack.wire import Json
 from agy_slack.workspace.files.sharing import file_facts, file_info, is_file_readable
-from agy_slack.workspace.history import ReplyRange, fetch_replies
+from agy_slack.workspace.history import fetch_replies
 from agy_slack.workspace.sources import Sources
 
 Item = TypeVar("Item")

@@ -1,14 +1,12 @@
 """What has been fetched for one page of a conversation, and what is left once some of it has been shown."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from agy_slack.errors import Problem
 from agy_slack.models import Message
-from agy_slack.parse.times import Window
 from agy_slack.records.messages import Totals
 from agy_slack.records.pages import Limits
-from agy_slack.workspace.history import END_OF_TIME, ReplyRange
+from agy_slack.records.positions import Position, ReplyRange
 from agy_slack.workspace.old_threads import OldThreads
 
 _TYPICAL_REPLY_SIZE, _TYPICAL_NEW_REPLIES = 110, 3
@@ -19,33 +17,6 @@ def least_size(message: Message, limits: Limits) -> int:
     if message.is_notice:
         return 0
     return 20 + min(len(message.raw.get("text") or ""), limits.longest_body) * 3 // 4
-
-
-class Selection(NamedTuple):
-    """Which messages are wanted, and which of them first."""
-
-    window: Window
-    with_replies: bool = True
-    oldest_first: bool = False
-    find: str = ""
-
-
-class Position(NamedTuple):
-    """What is still to be shown of a conversation."""
-
-    channel: str
-    selection: Selection
-    resume_at: int | None
-    """Top-level messages from here on. None when there are no more."""
-    replies_left: tuple[ReplyRange, ...] = ()
-    is_one_thread: bool = False
-    is_first: bool = False
-
-    @classmethod
-    def first(cls, channel: str, selection: Selection) -> "Position":
-        window = selection.window
-        edge = (window.since or 0) if selection.oldest_first else (window.latest or END_OF_TIME)
-        return cls(channel, selection, edge, is_first=True)
 
 
 @dataclass

@@ -4,7 +4,8 @@ from agy_slack.models import message_key
 from agy_slack.parse.times import HOUR, moment_of
 from agy_slack.records.messages import News
 from agy_slack.records.pages import Limits
-from agy_slack.workspace.arrivals import POLL_SECONDS, Lookout
+from agy_slack.records.positions import Lookout
+from agy_slack.workspace.arrivals import POLL_SECONDS
 from agy_slack.workspace.workspace import Workspace
 
 

@@ -4,51 +4,82 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agy_slack.config.model import Settings
-from agy_slack.workspace.completion import Completion
-from agy_slack.workspace.conversations import Conversations
-from agy_slack.workspace.cursors import Cursors
-from agy_slack.workspace.health import Health
-from agy_slack.workspace.messages import Messages
-from agy_slack.workspace.outlet import Outlet
-from agy_slack.workspace.people import People
-from agy_slack.workspace.search import Search
-from agy_slack.workspace.sources import Backend, Sources
-
 if TYPE_CHECKING:
     from agy_slack.records.probe import ProbeReport
     from agy_slack.workspace.arrivals import Arrivals
     from agy_slack.workspace.availability import Availability
+    from agy_slack.workspace.completion import Completion
+    from agy_slack.workspace.conversations import Conversations
+    from agy_slack.workspace.cursors import Cursors
     from agy_slack.workspace.emoji import Emoji
     from agy_slack.workspace.files.attachments import Attachments
     from agy_slack.workspace.files.editing import Canvases
     from agy_slack.workspace.files.search import FileSearch
     from agy_slack.workspace.files.service import Files
+    from agy_slack.workspace.health import Health
     from agy_slack.workspace.later import Later
     from agy_slack.workspace.log import WriteLog
+    from agy_slack.workspace.messages import Messages
     from agy_slack.workspace.methods import Methods
     from agy_slack.workspace.overviews.service import Overviews
+    from agy_slack.workspace.people import People
     from agy_slack.workspace.reading import Windows
+    from agy_slack.workspace.search import Search
+    from agy_slack.workspace.sources import Sources
     from agy_slack.workspace.unreads.service import UnreadsService
-
-__all__ = ["Backend", "Workspace", "open_workspace"]
 
 
 class Workspace:
-    def __init__(self, sources: Sources, token_source: str) -> None:
+    """Each service is imported on first use, so that neither the tool list nor another command waits for it."""
+
+    def __init__(self, sources: "Sources", token_source: str) -> None:
         self._sources = sources
+        self._token_source = token_source
         self.me = sources.me
         self.settings = sources.settings
         self.title = sources.title
-        self.conversations = Conversations(sources)
-        self.people = People(sources, self.conversations)
-        self.messages = Messages(sources, self.conversations)
-        self.search = Search(sources, self.conversations)
-        self.cursors = Cursors(sources)
-        self.completion = Completion(sources)
-        self.health = Health(sources, token_source)
 
-    # The other services are imported on first use, so that no other command waits for them.
+    @cached_property
+    def conversations(self) -> "Conversations":
+        from agy_slack.workspace.conversations import Conversations
+
+        return Conversations(self._sources)
+
+    @cached_property
+    def people(self) -> "People":
+        from agy_slack.workspace.people import People
+
+        return People(self._sources, self.conversations)
+
+    @cached_property
+    def messages(self) -> "Messages":
+        from agy_slack.workspace.messages import Messages
+
+        return Messages(self._sources, self.conversations)
+
+    @cached_property
+    def search(self) -> "Search":
+        from agy_slack.workspace.search import Search
+
+        return Search(self._sources, self.conversations)
+
+    @cached_property
+    def cursors(self) -> "Cursors":
+        from agy_slack.workspace.cursors import Cursors
+
+        return Cursors(self._sources)
+
+    @cached_property
+    def completion(self) -> "Completion":
+        from agy_slack.workspace.completion import Completion
+
+        return Completion(self._sources)
+
+    @cached_property
+    def health(self) -> "Health":
+        from agy_slack.workspace.health import Health
+
+        return Health(self._sources, self._token_source)
 
     @cached_property
     def files(self) -> "Files":
@@ -142,11 +173,4 @@ class Workspace:
         await self._sources.rules.catch_up()
 
     async def close(self) -> None:
-        self.completion.save_for_the_shell()
         await self._sources.close()
-
-
-async def open_workspace(settings: Settings, backend: Backend) -> tuple[Workspace, Outlet]:
-    """The outlet is for the gate alone."""
-    sources = await Sources.open(settings, backend)
-    return Workspace(sources, backend.token_source), Outlet(sources, backend)

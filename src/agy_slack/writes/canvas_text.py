@@ -1,6 +1,8 @@
 """A canvas's outgoing text. Slack takes its Markdown as it is, so only the names in it are converted."""
 
 import re
+from bisect import bisect_right
+from itertools import accumulate
 from typing import NamedTuple
 
 from agy_slack.errors import BadInput
@@ -10,6 +12,7 @@ from agy_slack.markup.inline import NAME, TYPED_NAME, URL, urls_in
 from agy_slack.markup.mrkdwn import token_element
 from agy_slack.models import Conversation
 from agy_slack.text import clean
+from agy_slack.workspace.files.editing import Canvas
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.draft import Ping
 from agy_slack.writes.mentions import Linker, already_in
@@ -33,13 +36,17 @@ class CanvasText(NamedTuple):
     plain_names: tuple[str, ...]
 
 
-async def canvas_text(workspace: Workspace, typed: str, conversation: Conversation | None) -> CanvasText:
-    text = without_blank_ends(clean(typed))
+async def canvas_text(
+    workspace: Workspace, typed: str, conversation: Conversation | None, replaces: Canvas | None = None
+) -> CanvasText:
+    """A line that it leaves as it was in the canvas that it `replaces` gains no mention, and loses none."""
+    as_stored = _stored_lines(replaces) if replaces else {}
+    text = "\n".join(as_stored.get(line, line) for line in without_blank_ends(clean(typed)).split("\n"))
     if not text.strip():
         raise BadInput("The text is empty.", "Give the canvas's content, as Markdown.")
 
     linker = Linker(workspace, already_in(conversation))
-    [line] = await linker.link([Line(Box({"type": SECTION}), _parts(text))])
+    [line] = await linker.link([Line(Box({"type": SECTION}), _parts(text, set(as_stored.values())))])
     mentions = [part for part in line.parts if part.element["type"] != "usergroup"]
     pings = await linker.pings([Line(line.box, mentions)])
     markdown = "".join([await _written(workspace, part) for part in line.parts])
@@ -48,11 +55,19 @@ async def canvas_text(workspace: Workspace, typed: str, conversation: Conversati
     return CanvasText(markdown, printed, pings, urls, tuple(sorted(linker.plain_names)))
 
 
-def _parts(text: str) -> list[Part]:
+def _stored_lines(canvas: Canvas) -> dict[str, str]:
+    """By how each is read."""
+    read, stored = (without_blank_ends(clean(each)).split("\n") for each in (canvas.text, canvas.markdown))
+    return dict(zip(read if len(read) == len(stored) else stored, stored, strict=True))
+
+
+def _parts(text: str, untouched_lines: set[str]) -> list[Part]:
+    lines = text.split("\n")
+    line_ends = list(accumulate(len(line) + 1 for line in lines))
     parts, end = [], 0
     for piece in _PIECE.finditer(text):
         element = token_element(piece["written"] or piece["token"] or "")
-        if piece["name"]:
+        if piece["name"] and lines[bisect_right(line_ends, piece.start())] not in untouched_lines:
             element = {"type": NAME, "text": piece["name"]}
         if element:
             parts += [text_part(text[end : piece.start()]), Part(element)]

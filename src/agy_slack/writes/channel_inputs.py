@@ -4,10 +4,9 @@ import re
 
 from agy_slack import budget
 from agy_slack.errors import BadInput
-from agy_slack.markup.fallback import escape
 from agy_slack.models import Person, Place
 from agy_slack.text import one_line, quoted, split_list
-from agy_slack.workspace.conversations import check_open
+from agy_slack.workspace.closed import check_open
 from agy_slack.workspace.workspace import Workspace
 
 LONGEST_TOPIC = 250
@@ -22,6 +21,8 @@ def channel_name(typed: str) -> str:
 
 
 def topic_markup(typed: str) -> str:
+    from agy_slack.markup.fallback import escape  # Slow to import.
+
     return escape(one_line(typed, LONGEST_TOPIC))
 
 

@@ -11,8 +11,8 @@ from agy_slack.markup.document import SECTION, Line, blocks_of, inline_elements,
 from agy_slack.markup.fallback import fallback_text
 from agy_slack.markup.inline import urls_in
 from agy_slack.markup.spans import Atom, Typed
+from agy_slack.records.messages import Target
 from agy_slack.text import clean
-from agy_slack.workspace.messages import Target
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.draft import Draft
 from agy_slack.writes.mentions import Among, Linker, already_in

@@ -1,11 +1,13 @@
 """Outgoing text, once it is converted."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agy_slack.frozen import frozen
-from agy_slack.markup.printing import Printed
 from agy_slack.models import Group, Person
 from agy_slack.wire import Json
+
+if TYPE_CHECKING:
+    from agy_slack.markup.printing import Printed
 
 
 class Ping(NamedTuple):
@@ -29,7 +31,7 @@ class Draft:
 
     blocks: list[Json]
     fallback: str
-    printed: Printed
+    printed: "Printed"
     plain_text: str
     """Without marks, which could split a word that a reader sees whole."""
     pings: tuple[Ping, ...]

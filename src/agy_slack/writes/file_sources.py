@@ -9,8 +9,7 @@ from typing import NamedTuple
 from agy_slack.config.model import Settings
 from agy_slack.config.paths import config_dir
 from agy_slack.errors import BadInput, Refused
-from agy_slack.markup.body import file_size
-from agy_slack.text import one_line, quoted
+from agy_slack.text import file_size, one_line, quoted
 from agy_slack.writes.credentials import Credential, credential_in
 from agy_slack.writes.steps.step import ChangedSincePreview
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Hint, Refused, Unavailable
 from agy_slack.records.log import Origin
+from agy_slack.records.pages import Limits
 from agy_slack.text import clean
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
@@ -35,7 +36,7 @@ class Request(NamedTuple):
     build: Callable[[], Awaitable[Plan]]
     confirm: bool
     asker: Asker
-    seconds_a_step: float = 0
+    limits: Limits
 
 
 class Gate:
@@ -214,7 +215,7 @@ class Gate:
         # After this write, `last` means another entry.
         self._approvals.receipts.drop_if(lambda outcomes: any(outcome.step.undoes for outcome in outcomes))
         if len(offer.plan.steps) > _SHORT_PLAN:
-            budget.extend(len(offer.plan.steps) * request.seconds_a_step)
+            budget.extend(len(offer.plan.steps) * request.limits.seconds_a_step)
         performer = Performer(self._workspace, self._outlet, offer, request.origin)
         task = asyncio.create_task(self._run(request, offer, performer, recheck=recheck))
         self._running[offer.call] = task
@@ -246,8 +247,7 @@ class Gate:
         elif left and (settled or (recheck and not performer.is_abandoned)):
             self._keep_approval(offer._replace(plan=replace(offer.plan, steps=left), settled=settled))
         needless = (Outcome(step, "done", Effect(was_already_so=True)) for step in offer.plan.needless)
-        is_a_command = "terminal" in (request.asker, request.origin.client)  # Its approvals end with it.
-        can_be_finished = not is_a_command and self._approvals.previews.get(offer.call) is not None
+        can_be_finished = request.limits.keeps_approvals and self._approvals.previews.get(offer.call) is not None
         return self._receipt((*outcomes, *needless), offer, can_be_finished=can_be_finished)
 
     async def _recheck(self, offer: Offer, performer: Performer) -> None:

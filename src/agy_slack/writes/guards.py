@@ -6,7 +6,7 @@ from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Hint, SlackRefusal
 from agy_slack.models import Conversation, Place
 from agy_slack.parse.times import DAY, moment_of
-from agy_slack.workspace.conversations import check_open
+from agy_slack.workspace.closed import check_open
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.steps.step import ChangedSincePreview, Step

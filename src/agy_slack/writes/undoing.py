@@ -8,7 +8,7 @@ from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, Phrase
 from agy_slack.records.log import LogEntry, LoggedStep
 from agy_slack.text import count
-from agy_slack.workspace.conversations import check_open
+from agy_slack.workspace.closed import check_open
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.chaining import chained, remade
 from agy_slack.writes.plan import Plan

@@ -363,6 +363,10 @@ class Content(TypedDict, total=False):
     next_steps: list[str]
     dry_run: bool
     scenes: list[Scene]
+    url: str
+    """Where `serve --http` listens."""
+    script: str
+    """From `completion`."""
     error: Error
 
 

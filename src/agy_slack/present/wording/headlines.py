@@ -2,13 +2,12 @@
 
 from datetime import datetime
 
-from agy_slack.markup.body import file_size
 from agy_slack.markup.names import plain_name
 from agy_slack.models import Place
 from agy_slack.present.clock import zoned_time
 from agy_slack.present.wording.listings import status_words
 from agy_slack.records.messages import FileFacts
-from agy_slack.text import count, quoted
+from agy_slack.text import count, file_size, quoted
 from agy_slack.writes.draft import Draft
 from agy_slack.writes.steps.any_method import CallMethod
 from agy_slack.writes.steps.availability import SetStatus, Snooze

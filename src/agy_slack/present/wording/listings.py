@@ -77,10 +77,7 @@ def _attached(page: ConversationList) -> Outline:
     attached = page.attached
     if attached is None:
         return []
-    lines = [
-        ("List" if "list" in each.mimetype else "Canvas", f"[file {each.id}: {each.name}]")
-        for each in attached.documents
-    ]
+    lines = [(each.kind.title(), f"[file {each.id}: {each.name}]") for each in attached.documents]
     room = _ROOM_FOR_BOOKMARKS
     for bookmark in attached.bookmarks:
         room -= len(bookmark.title) + len(bookmark.link)

@@ -2,13 +2,12 @@
 
 from agy_slack.documents.content import Line
 from agy_slack.errors import Hint
-from agy_slack.markup.body import file_size
 from agy_slack.present.clock import time_label
 from agy_slack.present.outline import Document, Facts, Outline, Row, Sentence, Table, say
 from agy_slack.present.wording.gaps import gap_sentences, way_on
 from agy_slack.present.wording.searches import around_hits
 from agy_slack.records.texts import FileContent, FileResults, FoundFile, LongText, Matches, MessageText
-from agy_slack.text import count, quoted
+from agy_slack.text import count, file_size, quoted
 
 
 def file_content(page: FileContent) -> Outline:

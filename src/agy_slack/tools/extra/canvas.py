@@ -9,7 +9,7 @@ from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, Choice, Param, Prose
 from agy_slack.tools.spec import tool
-from agy_slack.workspace.conversations import check_open
+from agy_slack.workspace.closed import check_open
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.plan import Plan
 from agy_slack.writes.steps.canvases import AppendToCanvas, CreateCanvas, ReplaceCanvas
@@ -54,7 +54,7 @@ async def canvas(
 
     workspace = context.workspace
     place = await workspace.conversations.place(channel, writing=True) if channel else None
-    content = await canvas_text(workspace, text, place.conversation if place else None)
+    conversation = place.conversation if place else None
     if action == "create":
         refuse_ignored("create", canvas=canvas)
         if not title:
@@ -63,12 +63,14 @@ async def canvas(
             check_open(place)
         else:
             workspace.canvases.check_may_stand_alone()
+        content = await canvas_text(workspace, text, conversation)
         return Plan.of(CreateCanvas(title=one_line(title, TITLE.max_length), text=content, place=place))
 
     refuse_ignored(action, title=title)
     found = await workspace.canvases.to_change(await _canvas_id(workspace, canvas, place), place)
     if action == "append":
-        return Plan.of(AppendToCanvas(canvas=found, text=content))
+        return Plan.of(AppendToCanvas(canvas=found, text=await canvas_text(workspace, text, conversation)))
+    content = await canvas_text(workspace, text, conversation, replaces=found)
     return Plan(steps=(ReplaceCanvas(canvas=found, text=content),), needs_preview=True)
 
 
@@ -80,7 +82,7 @@ async def _canvas_id(workspace: Workspace, canvas: str, place: Place | None) -> 
         return named
 
     own = await workspace.attachments.documents(workspace.conversations.existing(place))
-    ids = [document.id for document in own if "list" not in document.mimetype]
+    ids = [document.id for document in own if document.kind == "canvas"]
     if named and named not in ids:
         raise BadInput(f"That is not one of {place.label}'s own canvases.", "Leave channel out, or correct it.")
     if not ids:

@@ -81,7 +81,7 @@ async def _listing(context: Context) -> LaterList:
     everything = await workspace.later.open_items()
     after = context.position(AfterItem)
     items = tuple(item for item in everything if after is None or order_of(item) > after.order)
-    has_rules = any(rules.kind != "write" for rules in workspace.settings.rules)
+    has_rules = workspace.settings.has_reading_rules
 
     def first(count: int) -> LaterList:
         return LaterList(now=workspace.now(), items=items[:count], total=len(everything), rules_apply=has_rules)

@@ -8,7 +8,7 @@ from agy_slack.models import Conversation
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import INVITE, ChannelName, Choice, Param
 from agy_slack.tools.spec import tool
-from agy_slack.workspace.conversations import check_open
+from agy_slack.workspace.closed import check_open
 from agy_slack.writes.chaining import chained
 from agy_slack.writes.channel_inputs import LONGEST_TOPIC, channel_name, invitees, topic_markup
 from agy_slack.writes.plan import Plan

@@ -7,10 +7,10 @@ from agy_slack.config.model import MODE_MEANINGS, Settings
 from agy_slack.errors import BadConfig, Problem, Unavailable
 from agy_slack.models import Check, Identity
 from agy_slack.records.listings import Diagnosis
+from agy_slack.text import count
 from agy_slack.tools.catalog import served
 from agy_slack.tools.context import Context
 from agy_slack.tools.spec import tool
-from agy_slack.workspace.health import other_teams
 
 _USER_ONLY_SCOPES = {"search:read", "users.profile:write", "channels:write", "dnd:write", "todos:read", "todos:write"}
 
@@ -85,3 +85,10 @@ def _scopes_check(me: Identity, settings: Settings) -> Check:
     if any(scope.endswith(":write") for scope in missing):
         fix += " For a read-only token, use --mode readonly."
     return Check("scopes", "warn", detail, fix)
+
+
+def other_teams(me: Identity) -> list[Check]:
+    if not me.other_teams:
+        return []
+    what = f"Only {me.team} is listed and searched. The token spans {count(me.other_teams, 'more workspace')}."
+    return [Check("workspace", "warn", what, "Give each a profile: `agy-slack login --profile NAME --team NAME`.")]

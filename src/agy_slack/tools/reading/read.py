@@ -1,5 +1,6 @@
 """Read conversations, a thread or a file."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, NamedTuple
 
@@ -7,8 +8,10 @@ from agy_slack import budget
 from agy_slack.models import Place
 from agy_slack.parse.cursors import bad_cursor
 from agy_slack.parse.links import names_a_file
-from agy_slack.records.messages import Reading, Readings
+from agy_slack.parse.references import MOST_MESSAGES, message_list
+from agy_slack.records.messages import Reading, Readings, Target
 from agy_slack.records.pages import Page
+from agy_slack.records.positions import Lookout, Position, Selection
 from agy_slack.text import fitting, split_list
 from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
@@ -34,9 +37,7 @@ from agy_slack.tools.params import (
     Switch,
 )
 from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
-from agy_slack.workspace.arrivals import Lookout
-from agy_slack.workspace.messages import MOST_MESSAGES, Target, message_list
-from agy_slack.workspace.threads import Position, Selection
+from agy_slack.workspace.backend import LikelyRead
 
 CHOSEN = MESSAGES.but(
     help=f"A message's reference, permalink or ts, for its thread. Up to {MOST_MESSAGES}, with commas, for just those.",
@@ -78,6 +79,12 @@ class Positions(NamedTuple):
     each: tuple[Position, ...]
 
 
+def _likely_read(arguments: Mapping[str, object]) -> LikelyRead | None:
+    if "channel" in arguments and arguments.keys() <= {"channel", "since", "threads", "links"}:
+        return LikelyRead(str(arguments["channel"]), has_start="since" in arguments)
+    return None
+
+
 @tool(
     "Read channels or DMs with their threads in one call (default: latest 30), one message's thread, or a file.",
     positional=("channel",),
@@ -91,6 +98,7 @@ class Positions(NamedTuple):
     ),
     read_scopes=(*LISTING_SCOPES, *HISTORY_SCOPES, "search:read", "files:read"),
     optional_scopes=("canvases:read", "lists:read"),
+    likely_read=_likely_read,
 )
 async def read(
     context: Context,

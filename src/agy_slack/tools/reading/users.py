@@ -14,7 +14,7 @@ from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CURSOR, LIMIT, ChannelName, PersonName, Switch
 from agy_slack.tools.spec import tool
-from agy_slack.workspace.people import People
+from agy_slack.workspace.workspace import Workspace
 
 QUERY = PersonName("A name, handle, title, email or ID.", also_called="q search name user email")
 MEMBER_OF = ChannelName("Only members of this #channel or @group.", "#channel or @group", also_called="channel group")
@@ -57,7 +57,7 @@ async def users(
     name = parse_name(query).value
     among = await people.membership(member_of) if member_of else None
 
-    exact = await _exact_match(people, query) if query and not cursor else None
+    exact = await _exact_match(context.workspace, query) if query and not cursor else None
     if exact and (among is None or exact.id in among.ids):
         others = [person for person in people.containing(name, _SIMILAR_NAMES + 1) if person.id != exact.id]
         return await people.profile(exact, others[:_SIMILAR_NAMES])
@@ -79,7 +79,8 @@ async def users(
     return context.continued(replace(whole, people=listed[:kept]), After(listed[kept - 1].id) if has_more else None)
 
 
-async def _exact_match(people: People, query: str) -> Person | None:
+async def _exact_match(workspace: Workspace, query: str) -> Person | None:
+    people = workspace.people
     name = parse_name(query)
     if name.kind in ("email", "user_id"):
         return await people.resolve(query)

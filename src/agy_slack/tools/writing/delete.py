@@ -5,11 +5,11 @@ from typing import Annotated
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, NotFound
 from agy_slack.parse.links import parse_file, parse_scheduled_id
+from agy_slack.parse.references import message_list
 from agy_slack.text import quoted
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, MESSAGES
 from agy_slack.tools.spec import tool
-from agy_slack.workspace.messages import message_list
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.plan import Plan
 from agy_slack.writes.steps.changing import Cancel, DeleteFile, deleting, owned

@@ -40,7 +40,7 @@ class Attachments:
         except Refused:
             return None
         except SLACK_FAILURES:
-            return FileFacts(one_line(file_id, 24), "", "", None, "")
+            return FileFacts(one_line(file_id, 24), "canvas", "", "", None, "")
 
     async def _bookmarks(self, conversation: Conversation) -> tuple[Bookmark, ...] | Problem:
         api = self._sources.api

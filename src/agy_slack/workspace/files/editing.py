@@ -5,11 +5,12 @@ from typing import NamedTuple
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, Refused
 from agy_slack.models import Place
+from agy_slack.parse.file_kinds import kind_of
 from agy_slack.records.messages import FileFacts
 from agy_slack.workspace.files.canvases import canvas_markdown, with_names_in
 from agy_slack.workspace.files.original import Original
 from agy_slack.workspace.files.service import Files
-from agy_slack.workspace.files.sharing import channels_with, has_unlisted_shares, is_canvas
+from agy_slack.workspace.files.sharing import channels_with, has_unlisted_shares
 from agy_slack.workspace.sources import Sources
 
 
@@ -32,7 +33,7 @@ class Canvases:
         """A change shows wherever the canvas is shared, so each of those places must be writable."""
         sources = self._sources
         info = await self._files.info(file_id)
-        if not is_canvas(info):
+        if kind_of(info) != "canvas":
             raise BadInput(f"File {file_id} is not a canvas.", Hint("slack_channels"), " shows a channel's canvas.")
         file, channels = Original(sources, info), channels_with(info)
         if also_in and also_in.conversation:

@@ -2,9 +2,9 @@
 
 from agy_slack.documents.content import FILE_LIMIT, Unreadable
 from agy_slack.errors import Refused, Unavailable
-from agy_slack.markup.body import file_size
 from agy_slack.markup.document import string
 from agy_slack.slack import failures
+from agy_slack.text import file_size
 from agy_slack.wire import Download, Json
 from agy_slack.workspace.files.sharing import file_facts
 from agy_slack.workspace.sources import Sources

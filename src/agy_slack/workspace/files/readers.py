@@ -11,12 +11,12 @@ from agy_slack.documents.content import UNKNOWN_KIND, Image, Text, Unreadable
 from agy_slack.errors import Refused, Unavailable
 from agy_slack.markup.body import file_excerpt
 from agy_slack.models import field_of
+from agy_slack.parse.file_kinds import kind_of
 from agy_slack.wire import Json
 from agy_slack.workspace.files import images
 from agy_slack.workspace.files.canvases import read_canvas
 from agy_slack.workspace.files.lists import read_list
 from agy_slack.workspace.files.original import Original
-from agy_slack.workspace.files.sharing import is_canvas, is_list
 
 Content = Text | Image
 ReadDescribed = Callable[[Original], Awaitable[Content]]
@@ -97,8 +97,8 @@ async def _huddle_transcript(_file: Original) -> Text:
 _BY_DESCRIPTION: tuple[tuple[Callable[[Json], bool], ReadDescribed], ...] = (
     (lambda file: file.get("filetype") == "huddle_transcript", _huddle_transcript),
     (lambda file: file.get("filetype") == "email" and "plain_text" in file, _email),
-    (is_canvas, read_canvas),
-    (is_list, read_list),
+    (lambda file: kind_of(file) == "canvas", read_canvas),
+    (lambda file: kind_of(file) == "list", read_list),
     (_is_clip, _clip),
     (images.needs_thumbnail, images.thumbnail),
 )

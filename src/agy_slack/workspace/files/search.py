@@ -8,11 +8,12 @@ from agy_slack.errors import SLACK_FAILURES, SlackRefusal
 from agy_slack.markup.document import string
 from agy_slack.models import Conversation
 from agy_slack.records.pages import Limits
+from agy_slack.records.positions import SearchPosition
 from agy_slack.records.texts import FileResults, FoundFile
 from agy_slack.text import one_line
 from agy_slack.workspace.files.sharing import channels_with, file_facts, file_info, is_file_readable
 from agy_slack.workspace.hit_stream import MessageHits
-from agy_slack.workspace.search import Search, SearchPosition, position_after
+from agy_slack.workspace.search import Search, position_after
 from agy_slack.workspace.slack_search import Hit, Hits
 from agy_slack.workspace.sources import Sources
 

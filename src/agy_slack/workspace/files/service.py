@@ -10,6 +10,7 @@ from agy_slack.errors import BadInput, Hint, NotFound, Refused, SlackRefusal
 from agy_slack.markup.blocks import lines
 from agy_slack.markup.body import file_line
 from agy_slack.markup.document import string
+from agy_slack.parse.file_kinds import kind_of
 from agy_slack.parse.links import parse_file, parse_link
 from agy_slack.records.messages import FileFacts
 from agy_slack.store.state import Address
@@ -21,9 +22,7 @@ from agy_slack.workspace.files.sharing import (
     file_facts,
     file_info,
     has_unlisted_shares,
-    is_canvas,
     is_file_readable,
-    is_list,
     shares,
 )
 from agy_slack.workspace.sources import Sources
@@ -99,7 +98,7 @@ class Files:
         if file is None or file.get("user") != self._sources.me.id or file.get("is_external"):
             return None
         # These live on by themselves, wherever a message links to them.
-        if is_canvas(file) or is_list(file) or file.get("filetype") in ("canvas", "list"):
+        if kind_of(file) != "upload" or file.get("filetype") in ("canvas", "list"):
             return None
         is_elsewhere = any(share[:2] != only_in for share in shares(file))
         if has_unlisted_shares(file) or is_elsewhere or channels_with(file) - {only_in and only_in[0]}:
@@ -134,7 +133,7 @@ class Files:
     async def original(self, file_id: str) -> tuple[FileFacts, bytes]:
         """A canvas or a list has no bytes of its own, and comes as Markdown."""
         file = Original(self._sources, await self.info(file_id))
-        if not is_canvas(file.info) and not is_list(file.info):
+        if kind_of(file.info) == "upload":
             return file.facts, await file.data()
         content = await _read(file)
         assert isinstance(content, Text)

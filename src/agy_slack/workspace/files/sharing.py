@@ -5,6 +5,7 @@ from urllib.parse import quote
 from agy_slack import budget
 from agy_slack.markup.document import string
 from agy_slack.models import field_of, micros, objects
+from agy_slack.parse.file_kinds import kind_of
 from agy_slack.records.messages import FileFacts
 from agy_slack.store.state import Address
 from agy_slack.text import one_line
@@ -16,24 +17,16 @@ _SHARE_KINDS = ("public", "private")
 
 
 def file_facts(file: Json) -> FileFacts:
-    has_made_up_name = is_canvas(file) or is_list(file)
+    has_made_up_name = kind_of(file) != "upload"
     name = (has_made_up_name and file.get("title")) or file.get("name") or file.get("title")
     return FileFacts(
         id=one_line(string(file.get("id")), 24),
+        kind=kind_of(file),
         name=one_line(string(name), 255),
         mimetype=one_line(string(file.get("mimetype")), 100),
         size=file["size"] if isinstance(file.get("size"), int) else None,
         link=quote(string(file.get("permalink")), safe=":/%")[:500],
     )
-
-
-def is_canvas(file: Json) -> bool:
-    is_by_name = file.get("filetype") == "quip" or file.get("mode") in ("quip", "canvas")
-    return is_by_name or file.get("mimetype") == "application/vnd.slack-docs"
-
-
-def is_list(file: Json) -> bool:
-    return file.get("mode") == "list" or file.get("mimetype") == "application/vnd.slack-list"
 
 
 def shares(file: Json) -> list[Address]:
@@ -82,7 +75,7 @@ async def is_file_readable(sources: Sources, file: Json) -> bool:
 
 async def _is_a_denied_tab(sources: Sources, file: Json) -> bool:
     """A conversation names its own canvas, but the canvas may not name the conversation."""
-    if not is_canvas(file) and not is_list(file):
+    if kind_of(file) == "upload":
         return False
     ids = sources.rules.denied_ids
     mine = await sources.conversations.mine()

@@ -10,15 +10,16 @@ from agy_slack.errors import SLACK_FAILURES, Unavailable
 from agy_slack.markup.pings import pinged
 from agy_slack.models import Conversation, Message, Person, Place
 from agy_slack.parse.times import Window, moment_of
+from agy_slack.records.messages import Target
 from agy_slack.records.overviews import Overview
 from agy_slack.records.pages import Gap
+from agy_slack.records.positions import END_OF_TIME, ReplyRange, SearchPosition
 from agy_slack.workspace.conversations import Conversations
-from agy_slack.workspace.history import END_OF_TIME, LARGEST_HISTORY_PAGE, History, ReplyRange, fetch_replies
+from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, fetch_replies
 from agy_slack.workspace.hit_stream import MessageHits
-from agy_slack.workspace.messages import Target
 from agy_slack.workspace.old_threads import find_old_threads
 from agy_slack.workspace.overviews.summary import MOST_THREADS, OpenThread, summarise
-from agy_slack.workspace.search import Found, Search, SearchPosition
+from agy_slack.workspace.search import Found, Search
 from agy_slack.workspace.sources import Sources
 
 _MOST_HISTORY_PAGES, _MOST_THREADS_OPENED = 20, 40

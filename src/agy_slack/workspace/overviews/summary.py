@@ -38,7 +38,10 @@ async def summarise(
 
     speakers = Counter(map(author_key, messages))
     samples = {author_key(message): message for message in messages}
-    named = {samples[key]: count for key, count in speakers.most_common(_MOST_NAMED)}
+    ranked = speakers.most_common()
+    if subject == "search":  # An alert that names a subject a thousand times does not know it, so people come first.
+        ranked.sort(key=lambda speaker: samples[speaker[0]] in from_bots)
+    named = {samples[key]: count for key, count in ranked[:_MOST_NAMED]}
     conversations = {conversation.id: conversation for conversation in messages.values()}
     by_place = Counter(conversation.id for conversation in messages.values())
     busiest = by_place.most_common(_MOST_NAMED)

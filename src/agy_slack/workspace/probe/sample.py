@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from agy_slack import budget
 from agy_slack.models import Conversation, Kind, Message, message_key, objects
+from agy_slack.records.positions import ReplyRange
 from agy_slack.records.probe import Outcome
 from agy_slack.wire import Json
-from agy_slack.workspace.history import CAPPED_PAGE, ReplyRange, fetch_replies, is_capped
+from agy_slack.workspace.history import CAPPED_PAGE, fetch_replies, is_capped
 from agy_slack.workspace.probe.asking import Asker
 from agy_slack.workspace.slack_search import Hit
 from agy_slack.workspace.sources import Sources

@@ -7,8 +7,9 @@ from agy_slack.errors import SLACK_FAILURES, NotFound, SlackRefusal, Throttled
 from agy_slack.markup.pings import pinged
 from agy_slack.models import Conversation, Message, message_key
 from agy_slack.parse.times import DAY, Window
+from agy_slack.records.positions import END_OF_TIME
 from agy_slack.records.unreads import Urgency
-from agy_slack.workspace.history import END_OF_TIME, LARGEST_HISTORY_PAGE, History, find_message
+from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, find_message
 from agy_slack.workspace.slack_search import LONGEST_LAG, days_around, term_for
 from agy_slack.workspace.threads import least_size
 from agy_slack.workspace.unreads.inspection import Inspection

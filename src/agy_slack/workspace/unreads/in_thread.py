@@ -2,8 +2,9 @@
 
 from agy_slack.markup.pings import pinged
 from agy_slack.models import Message
+from agy_slack.records.positions import END_OF_TIME, ReplyRange
 from agy_slack.records.unreads import Urgency
-from agy_slack.workspace.history import END_OF_TIME, History, ReplyRange, fetch_replies
+from agy_slack.workspace.history import History, fetch_replies
 from agy_slack.workspace.unreads.inspection import Inspection
 from agy_slack.workspace.unreads.judging import SOON, answered
 from agy_slack.workspace.unreads.progress import Missed

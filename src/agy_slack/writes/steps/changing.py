@@ -5,14 +5,12 @@ from itertools import compress
 from agy_slack import budget
 from agy_slack.errors import NotFound, Refused, SlackRefusal
 from agy_slack.frozen import frozen
-from agy_slack.markup.body import own_lines
 from agy_slack.models import Identity, Message, Place
 from agy_slack.parse.links import Link
 from agy_slack.parse.times import MINUTE, moment_of
 from agy_slack.records.log import LoggedStep
-from agy_slack.records.messages import FileFacts, ScheduledMessage
+from agy_slack.records.messages import FileFacts, ScheduledMessage, Target
 from agy_slack.wire import Json
-from agy_slack.workspace.messages import Target
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.draft import Draft
@@ -48,6 +46,8 @@ async def is_unchanged(workspace: Workspace, place: Place, was: Message) -> bool
 
 
 def _content(message: Message) -> list[object]:
+    from agy_slack.markup.body import own_lines  # Slow to import.
+
     lines = [[part.element for part in line.parts] or line.box.fields for line in own_lines(message.raw)]
     return [message.raw.get("text"), message.user, lines]
 
@@ -151,6 +151,7 @@ class Edit(OnOwnMessage):
 
     @classmethod
     async def undo(cls, workspace: Workspace, done: LoggedStep) -> Undoing:
+        from agy_slack.markup.body import own_lines
         from agy_slack.writes.compose import draft_of  # Slow to import.
 
         old_lines = own_lines(kept(workspace, done, Message).raw)

@@ -246,12 +246,19 @@ class Invite(OnChannel):
         now = await workspace.conversations.refreshed(Place("", None, self.people))
         await budget.together(*map(workspace.conversations.check_invitee, now.people))
 
+    async def _are_all_members(self, workspace: Workspace) -> bool:
+        """Slack's error names no one, so it may be about only one of several."""
+        if len(self.people) == 1:
+            return True
+        members = await workspace.people.membership(f"<#{self.channel.id}>")
+        return all(person.id in members.ids for person in self.people)
+
     async def perform(self, workspace: Workspace, outlet: Outlet) -> Effect:
         ids = ",".join(person.id for person in self.people)
         try:
             reply = await outlet.call("conversations.invite", channel=self.channel.id, users=ids, force=True)
         except SlackRefusal as refusal:
-            if refusal.code != "already_in_channel" or len(self.people) > 1:
+            if refusal.code != "already_in_channel" or not await self._are_all_members(workspace):
                 raise
             return Effect(was_already_so=True)
         errors = (error for error in objects(reply.get("errors")) if error.get("error") != "already_in_channel")

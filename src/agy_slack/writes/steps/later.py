@@ -5,8 +5,8 @@ from agy_slack.models import Identity, field_of
 from agy_slack.parse.times import SECOND, moment_of
 from agy_slack.records.later import LaterItem
 from agy_slack.records.log import LoggedStep
+from agy_slack.records.messages import Target
 from agy_slack.wire import Json
-from agy_slack.workspace.messages import Target
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.steps.step import CannotUndo, Effect, Step, Undoing

@@ -6,8 +6,6 @@ from datetime import UTC
 
 from agy_slack.errors import Hint
 from agy_slack.frozen import frozen
-from agy_slack.markup.body import render_body
-from agy_slack.markup.names import Names
 from agy_slack.models import Conversation, Identity, Message, Place, objects
 from agy_slack.parse.links import Link
 from agy_slack.parse.times import SECOND, moment_of
@@ -224,5 +222,8 @@ class Upload(Addition):
 
 def _wording(message: Json) -> list[str]:
     """Only its words, since Slack stores emoji and links in its own way."""
+    from agy_slack.markup.body import render_body  # Slow to import.
+    from agy_slack.markup.names import Names
+
     text = render_body(message, Names(UTC)).words.text
     return re.findall(r"[^\W_]+", re.sub(r":[\w+-]+:", " ", text))
