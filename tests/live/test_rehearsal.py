@@ -22,5 +22,5 @@ def test_the_live_test_passes_on_the_fake_and_leaves_nothing_behind(network):
         check=False,
     )
     assert done.returncode == 0, done.stdout
-    assert done.stdout.count("FINDING") == 11
+    assert done.stdout.count("FINDING") == 16
     assert [message["ts"] for message in slack.messages(channel)] == [before]

@@ -2,87 +2,17 @@
 
 import asyncio
 import json
-import os
-import secrets
+import re
 import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agy_slack.config.model import DEFAULT_API_URL, Credential, Settings
-from agy_slack.session.session import Session
-from agy_slack.session.wiring import choose_backend, network_for
-from agy_slack.slack.live import LiveTransport
 from tests.support.rich_text import blocks, box, section
-from tests.support.world import answer
 
 pytestmark = [pytest.mark.live, pytest.mark.anyio, pytest.mark.enable_socket]
 
-# Read now, since every test's environment is cleared.
-PROXIES = {name: value for name, value in os.environ.items() if name.upper().endswith("_PROXY")}
 LINK = "https://slack.com/help"
-
-
-class Scratch:
-    def __init__(self, credential, channel):
-        self.channel, self.word = channel, f"agyslack{secrets.token_hex(4)}"
-        self.transport = LiveTransport(credential.token, credential.api_url, network_for(Settings()))
-        writing = Settings(mode="write", network=network_for(Settings()))
-        self.session = Session(lambda: writing, lambda settings: choose_backend(settings, credential))
-        self.settle_seconds = float(os.environ.get("AGY_SLACK_LIVE_WAIT", "10"))
-
-    async def raw(self, method, **params):
-        while (reply := await self.transport.call(method, params)).status == 429:
-            await asyncio.sleep(int(reply.headers["retry-after"]))
-        return reply.body
-
-    async def tool(self, name, **arguments):
-        result = await answer(self.session, name, {"channel": self.channel, **arguments})
-        assert not result.is_error, result.text
-        return result.text
-
-    async def post(self, text, block=None):
-        blocks = {"blocks": json.dumps([block])} if block else {}
-        return (await self.raw("chat.postMessage", channel=self.channel, text=f"{self.word} {text}", **blocks))["ts"]
-
-    async def ours(self):
-        """What this test has posted, newest first."""
-        history = await self.raw("conversations.history", channel=self.channel, limit="100")
-        return [message for message in history["messages"] if self.word in json.dumps(message)]
-
-    async def found(self, query):
-        reply = await self.raw("search.messages", query=query, count="100", sort="timestamp")
-        return any(self.word in hit["text"] for hit in reply["messages"]["matches"]) if reply["ok"] else reply["error"]
-
-    async def clean_up(self):
-        for message in await self.ours():
-            await self.raw("chat.delete", channel=self.channel, ts=message["ts"])
-            for file in message.get("files", ()):
-                await self.raw("files.delete", file=file["id"])
-        assert await self.ours() == []
-
-
-@pytest.fixture
-async def scratch(monkeypatch):
-    for name, value in PROXIES.items():
-        monkeypatch.setenv(name, value)
-    root = os.environ.get("AGY_SLACK_LIVE_API_URL", DEFAULT_API_URL)
-    made = Scratch(
-        Credential(os.environ["AGY_SLACK_LIVE_TOKEN"], root, "the test"), os.environ["AGY_SLACK_LIVE_CHANNEL"]
-    )
-    try:
-        made.me = (await made.raw("auth.test"))["user_id"]
-        members = (await made.raw("conversations.members", channel=made.channel))["members"]
-        assert members == [made.me], "Use a channel that only you are in: these tests post @here."
-        yield made
-        await made.clean_up()
-    finally:
-        await made.session.close()
-        await made.transport.close()
-
-
-def report(question, answer):
-    print(f"\nFINDING {question}: {answer}")
 
 
 async def test_search(scratch):
@@ -91,25 +21,25 @@ async def test_search(scratch):
     while await scratch.found(scratch.word) is not True:
         assert time.monotonic() - started < 300
         await asyncio.sleep(5)
-    report("search lag in seconds", round(time.monotonic() - started))
+    scratch.report("search lag in seconds", round(time.monotonic() - started))
     after, here = f"after:{posted - timedelta(days=2):%Y-%m-%d}", f"in:<#{scratch.channel}>"
-    report("a query of only a date finds it", await scratch.found(after))
-    report("-in: leaves it out", await scratch.found(f"{scratch.word} -{here}") is False)
+    scratch.report("a query of only a date finds it", await scratch.found(after))
+    scratch.report("-in: leaves it out", await scratch.found(f"{scratch.word} -{here}") is False)
     others = (await scratch.raw("conversations.list", limit="20"))["channels"]
     other = next(f"in:<#{each['id']}>" for each in others if each["id"] != scratch.channel)
     in_either_order = [await scratch.found(f"{scratch.word} {both}") for both in (f"{here} {other}", f"{other} {here}")]
-    report("several in: terms are alternatives", in_either_order == [True, True])
+    scratch.report("several in: terms are alternatives", in_either_order == [True, True])
     days = [f"{posted + timedelta(days=shift):%Y-%m-%d}" for shift in (-1, 0, 1)]
     matching = [day for day in days if await scratch.found(f"{scratch.word} on:{day}") is True]
     zone = (await scratch.raw("users.info", user=scratch.me))["user"].get("tz")
-    report(f"a post at {posted:%F %R} UTC, with the profile in {zone}, is on", matching)
+    scratch.report(f"a post at {posted:%F %R} UTC, with the profile in {zone}, is on", matching)
     assert await scratch.found(f"{here} {after}") is True, "slack_read finds old threads with this query"
 
 
 async def test_plain_text_pings_nobody(scratch):
     await scratch.tool("send", text=f"{scratch.word} \\@here `<!here>`")
     is_live = '"broadcast"' in json.dumps((await scratch.ours())[0].get("blocks"))
-    report("plain text in rich text becomes a ping", is_live)
+    scratch.report("plain text in rich text becomes a ping", is_live)
     assert not is_live, "slack_send lets this through without ping_all"
 
 
@@ -129,7 +59,7 @@ async def test_the_size_of_rich_text(scratch):
             blocks=json.dumps(blocks(section("x" * size))),
         )
         sizes[size] = reply.get("error", "ok")
-    report("one block of this many characters", sizes)
+    scratch.report("one block of this many characters", sizes)
     assert sizes[4000] == "ok"
 
 
@@ -146,7 +76,7 @@ async def test_unfurls(scratch):
         )
         for kind in ("edit", "upload", "send")
     }
-    report("unfurls", unfurled)
+    scratch.report("unfurls", unfurled)
     assert len(await scratch.ours()) == 3
     assert not unfurled["send"]
 
@@ -157,7 +87,7 @@ async def test_editing_hand_typed_text(scratch):
     ts = await scratch.post("teh", typed)
     await scratch.tool("edit", message=ts, text=f"> quoted\n{scratch.word} the Nov 14")
     [message] = await scratch.ours()
-    report("an edit with blocks is labelled as edited", "edited" in message)
+    scratch.report("an edit with blocks is labelled as edited", "edited" in message)
     assert message["blocks"][0]["elements"] == json.loads(json.dumps(typed["elements"]).replace("teh", "the"))
 
 
@@ -170,5 +100,36 @@ async def test_burst(scratch, method, most):
     ):
         answered += 1
     real_time = "search:read.public" in reply.headers.get("x-oauth-scopes", "")
-    report(f"{method} calls in a burst (of {most}; Real-time Search scopes: {real_time})", answered)
+    scratch.report(f"{method} calls in a burst (of {most}; Real-time Search scopes: {real_time})", answered)
     assert answered >= min(most, 40), "slack_unreads counts on a burst of 40"
+
+
+async def test_read_markers(scratch):
+    parent = await scratch.post("parent")
+    reply = await scratch.raw("chat.postMessage", channel=scratch.channel, thread_ts=parent, text="reply")
+    thread = await scratch.raw("conversations.replies", channel=scratch.channel, ts=parent)
+    await scratch.raw("chat.delete", channel=scratch.channel, ts=reply["ts"])
+    scratch.report("a thread's parent carries last_read", "last_read" in thread["messages"][0])
+    marked = await scratch.raw("conversations.mark", channel=scratch.channel, ts=f"{int(float(parent)) - 1}.000000")
+    scratch.report("conversations.mark with a ts that is no message's", marked.get("error", "ok"))
+    assert (await scratch.raw("conversations.mark", channel=scratch.channel, ts=parent))["ok"]
+
+
+async def test_a_canvas(scratch):
+    if "canvases:write" not in (await scratch.transport.call("auth.test", {})).headers.get("x-oauth-scopes", ""):
+        pytest.skip("The token lacks the scopes of `login --tools +canvas`.")
+    receipt = await scratch.tool("canvas", action="create", title=scratch.word, text="first")
+    canvas = re.search(r"/docs/\w+/(\w+)", receipt)[1]
+    try:
+        file = (await scratch.raw("files.info", file=canvas))["file"]
+        scratch.report("files.info names a canvas's channel", scratch.channel in json.dumps(file))
+        replacing = {"action": "replace", "canvas": canvas, "text": f"second <@{scratch.me}>"}
+        await scratch.tool("canvas", **replacing)
+        await scratch.tool("canvas", **replacing, confirm=True)
+        content = (await scratch.raw("canvases.getContent", canvas_id=canvas))["content"]
+        scratch.report("a mention in a canvas reads back as", content.partition("second")[2].strip())
+        assert "second" in content
+        assert "first" not in content, "slack_canvas says that replace replaces all of it"
+    finally:
+        deleted = await scratch.raw("files.delete", file=canvas)
+        scratch.report(f"deleting the canvas {canvas}", deleted.get("error", "ok"))

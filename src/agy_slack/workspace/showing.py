@@ -64,7 +64,7 @@ async def show(
         )
 
     shown, last_repliers = await budget.both(
-        with_names(sources, list(messages), render, likely_people={message.user for message in messages}),
+        with_names(sources, list(messages), render, likely_people=_likely_people(messages)),
         _last_repliers(sources, addresses, look_up=closed),
     )
     givers = [user for message in messages for each in _raw_reactions(message) for user in _givers(each, sources.me.id)]
@@ -78,6 +78,14 @@ async def show(
         )
         for message, each in zip(messages, shown, strict=True)
     }
+
+
+def _likely_people(messages: Iterable[Message]) -> set[str]:
+    """Whose names rendering will want. Having them at hand saves rendering twice."""
+    likely = set()
+    for message in messages:
+        likely |= {message.user, *re.findall(r"<@(\w+)", string(message.raw.get("text")))}
+    return likely
 
 
 async def _last_repliers(
@@ -112,7 +120,9 @@ async def holding(sources: Sources, messages: Sequence[Message], text: str) -> l
     def holds(body: str) -> bool:
         return folded(text) in folded(body) or folded(text) in folded(re.sub(r"\*\*|~~|`", "", body))
 
-    bodies = await with_names(sources, messages, lambda message, names: render_body(message.raw, names).text)
+    bodies = await with_names(
+        sources, messages, lambda message, names: render_body(message.raw, names).text, _likely_people(messages)
+    )
     return [message for message, body in zip(messages, bodies, strict=True) if holds(body)]
 
 
