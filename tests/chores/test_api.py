@@ -131,3 +131,9 @@ def test_no_method_outside_the_reviewed_list_runs_without_approval(world):
     assert [
         name for name in previewed if re.match(r"chat\.|admin\.|oauth\.|apps\.|auth\.|files\.(upload|delete)", name)
     ] == []
+
+
+def test_a_word_that_no_method_has_is_named(world):
+    world.set(tools="all")
+    assert 'None of these matches "mute".' in world.call("api", query="mute channel")
+    assert "None of these" not in world.call("api", query="archive channel")

@@ -217,3 +217,10 @@ def test_a_clock_time_keeps_its_hour(now):
 def test_february_29_is_in_the_nearest_leap_year():
     assert shown(parse_window("Feb 29", None, NOW).since) == "2024-02-29 00:00"
     assert shown(parse_future("Feb 29 9am", NOW, whole_day=False)) == "2028-02-29 09:00"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"), [("end of tomorrow", "2027-01-08 00:00"), ("the end of the week", "2027-01-11 00:00")]
+)
+def test_the_end_of_a_stretch(typed, expected):
+    assert shown(parse_future(typed, NOW, whole_day=True)) == expected

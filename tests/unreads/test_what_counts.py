@@ -33,7 +33,7 @@ Dec 4 14:05 @sam (you) karilep [earlier parent]: Proposal: retire the v1 routes 
 @priya Mar 6 17:12 @priya mukoton: Of course.
 #ops Mar 6 13:20 Deploy Bot (bot) nesopor: :white_check_mark: **gateway** v88 is in production: per-fleet rate limits Deployed by @sam (you) i…
 </slack-FENCE>
-Checked 16 of 16 conversations directly, ignoring read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes, merge nearby hits and hide bots, covered old threads.\
+Checked 17 of 17 conversations directly, ignoring read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes, merge nearby hits and hide bots, covered old threads.\
 """)
     assert demo.written == []
 

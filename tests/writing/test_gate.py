@@ -390,3 +390,8 @@ class TestAskingThePerson:
         self.reply(world, self.ask(world, channel="eng"), "accept", channel="eng")
         assert "may have gone through" in self.reply(world, asked, "accept").text
         assert world.written == ["chat.postMessage"]
+
+
+def test_someone_outside_a_dm_is_not_said_to_be_pinged(world):
+    preview = world.call("send", channel="@maya", text="@maya it was approved by @li")
+    assert "Pings: @maya (Maya Chen)\nNamed, but not in this DM and so not notified: @li" in preview

@@ -171,6 +171,9 @@ def parse_file(text: str) -> str | None:
 
 
 def names_a_file(text: str) -> bool:
+    """A channel's name is in lower case, and a file's ID has a digit."""
+    if re.fullmatch(r"F(?=.*[0-9])[A-Z0-9]{6,}", text.strip()):
+        return True
     link = parse_link(text)
     return link is not None and bool(link.file or link.canvas_of)
 

@@ -1,6 +1,8 @@
 """Finds the names and the alternatives in a search query. Everything else goes to Slack as it was typed."""
 
 import re
+from collections import Counter
+from itertools import accumulate
 from typing import NamedTuple
 
 from agy_slack.errors import BadInput
@@ -31,6 +33,12 @@ class Term(NamedTuple):
         if self.modifier or re.match(_OWN_FILTERS, self.value):
             return ""
         return self.value.strip('"*')
+
+    @property
+    def kind(self) -> str:
+        """Of a filter: `in:`, `has:` and so on, or `-` for a word that is left out."""
+        key = re.match(r"(?i)-?[a-z]+:|-", self.modifier or self.value)
+        return key[0].lower() if key else ""
 
 
 _OR, _OPEN, _CLOSE = (Term("", word) for word in ("OR", "(", ")"))
@@ -67,13 +75,14 @@ def parse_query(query: str) -> Query:
         query += '"'
     terms = _terms(query, _TERM)
     if _OR not in terms:
-        return _with_shared_filters([terms])
-    terms = _bracket_rivals(_terms(query, _TERM_OR_BRACKET))
+        return _with_shared_filters([terms], set())
+    typed = _terms(query, _TERM_OR_BRACKET)
+    terms = _bracket_rivals(typed)
     if terms.count(_OPEN) > _MOST_BRACKETS:
         raise BadInput(f"The query has over {_MOST_BRACKETS} pairs of brackets, which is the limit.", "Use fewer.")
     groups = [group for part in _split(terms) for group in _expanded(part)]
     _check_count(groups)
-    return _with_shared_filters(groups or [[]])
+    return _with_shared_filters(groups or [[]], _in_brackets(typed))
 
 
 def _terms(query: str, pattern: str) -> list[Term]:
@@ -135,18 +144,23 @@ def _expanded(terms: list[Term]) -> list[list[Term]]:
     return groups
 
 
-def _with_shared_filters(groups: list[list[Term]]) -> Query:
-    """`in:#a` holds for all alternatives, unless another has an `in:` of its own, as in `from:@li OR from:@maya`."""
+def _in_brackets(terms: list[Term]) -> set[Term]:
+    depths = accumulate((term == _OPEN) - (term == _CLOSE) for term in terms)
+    return {term for term, depth in zip(terms, depths, strict=True) if depth > 0}
 
-    def is_shared(term: Term, group: list[Term]) -> bool:
-        if all(term in each for each in groups):
-            return not term.words
-        others = (other for each in groups if each is not group for other in each)
-        has_rival = bool(term.modifier) and any(other.modifier == term.modifier for other in others)
-        is_alone = len(groups) > 1 and len(group) == 1
-        return not term.words and not has_rival and not is_alone
 
-    filters = tuple(dict.fromkeys(term for group in groups for term in group if is_shared(term, group)))
+def _with_shared_filters(groups: list[list[Term]], in_brackets: set[Term]) -> Query:
+    """In `a OR b in:#eng`, the filter is for both. Where that is in doubt it stays in place, which loses no hit."""
+    common = [term for term in groups[0] if not term.words and all(term in group for group in groups)]
+    own = [[term for term in group if not term.words and term not in common] for group in groups]
+    # As in `a from:@li OR b from:@maya`, these kinds are what the alternatives differ by.
+    groups_with = Counter(kind for filters in own for kind in {term.kind for term in filters})
+    lone = [[term for term in filters if groups_with[term.kind] == 1] for filters in own]
+    holders = [(group, filters) for group, filters in zip(groups, lone, strict=True) if filters]
+    spread = []
+    if len(holders) == 1 and len(holders[0][0]) > 1:
+        spread = [term for term in holders[0][1] if term not in in_brackets]
+    filters = tuple(dict.fromkeys([*common, *spread]))
     return Query(filters, tuple(tuple(term for term in group if term not in filters) for group in groups))
 
 

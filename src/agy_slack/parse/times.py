@@ -29,7 +29,13 @@ _UNITS = {
 _DAY_PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 24)}
 _START_OF_WORK = time(9)
 _LAST_DOUBTFUL_HOUR, _EARLIEST_EVENING_HOUR = 7, 5
-_ALIASES = {"tonight": "today evening", "last night": "yesterday evening", "end of day": "today", "eod": "today"}
+_ALIASES = {
+    "tonight": "today evening",
+    "last night": "yesterday evening",
+    "end of day": "today",
+    "end of the day": "today",
+    "eod": "today",
+}
 # These patterns are compiled on first use, since most calls need few of them.
 _CLOCK = (
     r"(?:^| )(?:(?:at )?(?:(?P<named>noon|midnight)"
@@ -171,6 +177,10 @@ def _read(words: str, now: datetime, forward: bool) -> Span | None:
     if (elapsed := _duration(words, forward)) is not None:
         # In UTC, so that 4h is four real hours across a clock change.
         return _instant(now.astimezone(UTC) + elapsed)
+    if ending := re.fullmatch(r"end of (?:the )?(.+)", words):
+        stretch = f"this {ending[1]}" if ending[1] in ("week", "month", "quarter", "year") else ending[1]
+        span = _read(stretch, now, forward)
+        return span and Span(span.end, span.end)
     if clock := re.search(_CLOCK, words):
         return _at_clock(clock, f"{words[: clock.start()]} {words[clock.end() :]}".strip(), now, forward)
 

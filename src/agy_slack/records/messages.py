@@ -78,6 +78,8 @@ class Remainder(NamedTuple):
     """How many have replies still to show."""
     edge: int | None
     """Top-level messages from this moment on, backwards or forwards."""
+    has_older_parents: bool
+    """Whether those are to be looked for again."""
 
 
 class Totals(NamedTuple):
@@ -87,6 +89,10 @@ class Totals(NamedTuple):
     replies: int
     """Under those messages."""
     is_exact: bool
+    has_later_replies: bool = False
+    """Whether some of those replies came after the window."""
+    older_threads: int = 0
+    """Begun before the window, with replies inside it."""
 
 
 class HitCount(NamedTuple):
@@ -233,6 +239,8 @@ class ScheduledMessage(NamedTuple):
 
 @frozen
 class ScheduledList(Page):
+    place: Place | None
+    """When one conversation was asked for."""
     scheduled: tuple[ScheduledMessage, ...]
     total: int
 

@@ -10,6 +10,7 @@ from agy_slack.wire import Json
 class MethodList(Record):
     methods: tuple[ApiMethod, ...]
     query: str
+    unmatched_words: tuple[str, ...]
 
 
 @frozen

@@ -34,6 +34,14 @@ class Selection(NamedTuple):
     find: str = ""
 
 
+class OlderParents(NamedTuple):
+    """A look for the threads from before a window, which Slack failed to answer in full."""
+
+    before: int
+    found: tuple[int, ...]
+    tries: int
+
+
 class Position(NamedTuple):
     """What is still to be shown of a conversation."""
 
@@ -44,6 +52,7 @@ class Position(NamedTuple):
     replies_left: tuple[ReplyRange, ...] = ()
     is_one_thread: bool = False
     is_first: bool = False
+    older_parents: OlderParents | None = None
 
     @classmethod
     def first(cls, channel: str, selection: Selection) -> "Position":

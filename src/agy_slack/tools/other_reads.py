@@ -81,7 +81,7 @@ async def read_scheduled(context: Context, channel: str | None, limit: int | Non
     def first(count: int) -> ScheduledList:
         cut = sum(item.is_cut for item in waiting[:count])
         gaps = (Gap("text_cut", amount=cut),) if cut else ()
-        return ScheduledList(now=workspace.now(), scheduled=waiting[:count], total=len(waiting), gaps=gaps)
+        return ScheduledList(now=workspace.now(), place=place, scheduled=waiting[:count], total=len(waiting), gaps=gaps)
 
     kept = context.limits.most_that_fit(len(waiting[:limit]), first)
     rest = AfterScheduled(waiting[kept - 1].at, waiting[kept - 1].id) if kept < len(waiting) else None

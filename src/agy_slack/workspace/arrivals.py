@@ -75,10 +75,10 @@ class Arrivals:
             except Unavailable as unavailable:
                 failure = unavailable
             has_answer = any(message.user != self._sources.me.id for message in poll.messages())
-            if has_answer or budget.clock() + POLL_SECONDS > end or budget.remaining() < _SECONDS_A_POLL:
+            if has_answer or budget.clock() >= end or budget.remaining() < _SECONDS_A_POLL:
                 reading = await self._shown(place, lookout, poll, links=links, limits=limits)
                 return replace(reading, gaps=(Gap("failure", failure),) if failure else ())
-            await budget.idle(POLL_SECONDS)
+            await budget.idle(min(POLL_SECONDS, end - budget.clock()))
 
     async def _poll(self, place: Place, lookout: Lookout) -> _Poll:
         await self._conversations.readable(place)

@@ -33,8 +33,7 @@ class Methods:
         known = await self._catalog()
         if exact := known.get(query.lower()):
             return [exact]
-        typed = [word for word in _words(query) if len(word) > 2]
-        wanted = [{_stem(word), _stem(_ALSO_CALLED.get(word.rstrip("s"), word))} for word in typed]
+        wanted = _meanings(query).values()
 
         def score(method: ApiMethod) -> int:
             name, summary = _stems(method.name), _stems(method.summary)
@@ -42,6 +41,11 @@ class Methods:
 
         usable = (method for method in known.values() if not method.why_closed and score(method))
         return sorted(usable, key=lambda method: (-score(method), len(method.name)))[:_MOST_FOUND]
+
+    def unmatched(self, query: str, found: list[ApiMethod]) -> tuple[str, ...]:
+        """The words that none of those methods has."""
+        stems = {stem for method in found for stem in _stems(f"{method.name} {method.summary}")}
+        return tuple(word for word, meanings in _meanings(query).items() if not meanings & stems)
 
     async def usable(self, name: str) -> ApiMethod:
         known = await self._catalog()
@@ -83,3 +87,8 @@ def _stems(text: str) -> set[str]:
 
 def _stem(word: str) -> str:
     return word[:_STEM].rstrip("s")
+
+
+def _meanings(query: str) -> dict[str, set[str]]:
+    typed = (word for word in _words(query) if len(word) > 2)
+    return {word: {_stem(word), _stem(_ALSO_CALLED.get(word.rstrip("s"), word))} for word in typed}

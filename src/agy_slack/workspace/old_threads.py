@@ -7,6 +7,7 @@ from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, Problem, Unavailable
 from agy_slack.models import Conversation, Message, micros
 from agy_slack.parse.times import Window, moment_of
+from agy_slack.records.positions import OlderParents
 from agy_slack.records.probe import Assumption
 from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History
 from agy_slack.workspace.slack_search import LONGEST_LAG, days_around, query_of
@@ -15,6 +16,7 @@ from agy_slack.workspace.sources import Sources
 _PARENTS_TO_SCAN, _PARENTS_TO_SCAN_WITHOUT_SEARCH, _PARENTS_TO_SCAN_DEEPLY = 100, 1000, 3000
 _MOST_HISTORY_PAGES, _MOST_SEARCH_PAGES, _MOST_AUTHORS_LEFT_OUT = 10, 5, 20
 _SEARCH_SECONDS, _SEARCH_PATIENCE = 10, 4
+_MOST_TRIES = 3
 
 
 @dataclass
@@ -24,6 +26,8 @@ class OldThreads:
     scanned_to: int | None = None
     """Set when older parents exist that were not looked at directly."""
     search_problem: Problem | None = None
+    retry: OlderParents | None = None
+    """Set while that problem may pass."""
 
 
 async def find_old_threads(
@@ -33,40 +37,63 @@ async def find_old_threads(
     history: History,
     in_window: list[Message],
     before_window: list[Message],
+    earlier: OlderParents | None = None,
 ) -> OldThreads:
-    """`history` has been walked to just before the window."""
+    """`history` has been walked to just before the window, or to where an `earlier` look ended."""
     since, found, older = window.since or 0, OldThreads(), list(before_window)
-    await _scan(history, older, _PARENTS_TO_SCAN)
+    scan, may_pass = _ParentScan(history, older), False
+    await scan.until(_PARENTS_TO_SCAN)
     if not history.exhausted:
         search = _ReplySearch(sources, conversation, window)
         await search.run(in_window)
         further_back = [hit for hit in search.replies() if hit.root <= history.latest]
         has_lost_some = search.has_lost_some([*in_window, *older])
         if search.problem:
-            await _scan(history, older, _PARENTS_TO_SCAN_WITHOUT_SEARCH)
+            await scan.until(_PARENTS_TO_SCAN_WITHOUT_SEARCH)
         elif further_back or has_lost_some:
             # Search merges nearby hits, so one reply may be hiding another under some other old parent.
-            await budget.both(_scan(history, older, _PARENTS_TO_SCAN_DEEPLY), search.run_without(further_back))
+            await budget.both(scan.until(_PARENTS_TO_SCAN_DEEPLY), search.run_without(further_back))
         elif search.hides_bots:
-            await _scan(history, older, _PARENTS_TO_SCAN_WITHOUT_SEARCH)
+            await scan.until(_PARENTS_TO_SCAN_WITHOUT_SEARCH)
         found.parents = dict.fromkeys(hit.root for hit in search.replies() if hit.root < since)
         found.search_problem = search.problem
         if has_lost_some and not search.problem:
             found.search_problem = Unavailable("Search leaves out some replies here.")
+        may_pass = search.is_down or (scan.was_cut_short and found.search_problem is not None)
     if not history.exhausted:
         found.scanned_to = history.latest + 1
     found.parents |= dict.fromkeys(reply.root for reply in in_window if reply.is_broadcast and reply.root < since)
     found.parents |= {parent.at: parent for parent in older if parent.replied_since(since)}
+    return _as_a_try(found, earlier or OlderParents(0, (), 0), may_pass=may_pass)
+
+
+def _as_a_try(found: OldThreads, earlier: OlderParents, *, may_pass: bool) -> OldThreads:
+    """Without the threads that earlier tries found, and with a next try if that could find more."""
+    seen, tries = set(earlier.found), earlier.tries + 1
+    found.parents = {root: parent for root, parent in found.parents.items() if root not in seen}
+    if may_pass and found.scanned_to and tries < _MOST_TRIES:
+        found.retry = OlderParents(found.scanned_to, (*earlier.found, *found.parents), tries)
     return found
 
 
-async def _scan(history: History, older: list[Message], wanted: int) -> None:
-    with suppress(Unavailable), budget.if_spare():
-        for _ in range(_MOST_HISTORY_PAGES):
-            if len(older) >= wanted or history.exhausted:
-                return
-            history.size = min(wanted, LARGEST_HISTORY_PAGE)
-            older += await history.more()
+class _ParentScan:
+    def __init__(self, history: History, older: list[Message]) -> None:
+        self._history = history
+        self._older = older
+        self.was_cut_short = False
+
+    async def until(self, wanted: int) -> None:
+        """Adds to `older`, until it has that many."""
+        history = self._history
+        try:
+            with budget.if_spare():
+                for _ in range(_MOST_HISTORY_PAGES):
+                    if len(self._older) >= wanted or history.exhausted:
+                        return
+                    history.size = min(wanted, LARGEST_HISTORY_PAGE)
+                    self._older += await history.more()
+        except Unavailable:
+            self.was_cut_short = True
 
 
 class _ReplySearch:
@@ -79,6 +106,7 @@ class _ReplySearch:
         self._indexed = Window(window.since, moment_of(sources.now()) - LONGEST_LAG)
         self._hits: dict[int, Message] = {}
         self.problem: Problem | None = None
+        self.is_down = False
         self.hides_bots = not self._assumptions.hold(Assumption.BOTS)
 
     def replies(self) -> list[Message]:
@@ -92,7 +120,7 @@ class _ReplySearch:
                 if not self._hits and self._assumptions.threads_term:
                     is_whole = await self._collect("", pages=1) or not self.replies()
         except SLACK_FAILURES as failure:
-            self.problem = failure
+            self.problem, self.is_down = failure, isinstance(failure, Unavailable)
             return
         from_people = (message for message in in_window if not message.is_notice and "bot_id" not in message.raw)
         if not self._assumptions.hold(Assumption.ONE_IN, Assumption.LAG_HOURS):

@@ -71,7 +71,7 @@ class PageFetcher:
             raise page.failure
 
         async def replies() -> None:
-            if is_at_start and selection.with_replies and self._window.since:
+            if self._start.older_parents or (is_at_start and selection.with_replies and self._window.since):
                 await self._add_old_threads(room)
             await self._fetch_replies(room)
 
@@ -129,15 +129,20 @@ class PageFetcher:
             for _ in range(_PAGES_FOR_TOTALS):
                 if not rest.exhausted and not self._page.failure:
                     messages += await rest.more()
-        listed = [message for message in messages if not message.is_notice]
-        self._page.totals = Totals(len(listed), sum(message.reply_count for message in listed), rest.exhausted)
+        listed = [message for message in messages if not message.is_notice and not message.is_reply]
+        end = self._window.latest or END_OF_TIME
+        has_later_replies = end < END_OF_TIME and any(message.replied_since(end + 1) for message in listed)
+        replies = sum(message.reply_count for message in listed)
+        self._page.totals = Totals(len(listed), replies, rest.exhausted, has_later_replies)
 
     async def _add_old_threads(self, room: int) -> None:
         page, history = self._page, self._history
-        if isinstance(history, ForwardHistory):
-            history = History(self._sources.api, self._conversation.id, (self._window.since or 0) - 1)
+        earlier = self._start.older_parents
+        if earlier or isinstance(history, ForwardHistory):
+            before = earlier.before if earlier else self._window.since or 0
+            history = History(self._sources.api, self._conversation.id, before - 1)
         finding = find_old_threads(
-            self._sources, self._conversation, self._window, history, self._in_window, self._before_window
+            self._sources, self._conversation, self._window, history, self._in_window, self._before_window, earlier
         )
         if self._selection.oldest_first:
             page.old_threads = await finding

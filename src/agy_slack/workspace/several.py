@@ -57,9 +57,11 @@ async def read_together(sources: Sources, parts: list[Part], limits: Limits) -> 
         raise failures[0]
 
     whole = await budget.together(*(part.fit(limits) for part in parts))
-    shares = _fair_shares([limits.size_of(reading) for reading, _ in whole], room)
-    fitted = {part: await part.fit(limits._replace(room=share)) for part, share in zip(parts, shares, strict=True)}
-    put_off = _too_large({part: limits.size_of(reading) for part, (reading, _) in fitted.items()}, room)
+    needs = {part: limits.size_of(reading) for part, (reading, _) in zip(parts, whole, strict=True)}
+    least = {part: limits.size_of((await part.fit(limits._replace(room=0)))[0]) for part in parts}
+    put_off = _too_large(least, room)
+    rooms = _rooms({part: need for part, need in needs.items() if part not in put_off}, least, room)
+    fitted = {part: await part.fit(limits._replace(room=rooms.get(part, 0))) for part in parts}
     readings, gaps, rests = [], [], []
     for part, (reading, rest) in fitted.items():
         where = part.blank.place.label
@@ -79,11 +81,21 @@ async def read_together(sources: Sources, parts: list[Part], limits: Limits) -> 
 
 
 def _too_large(sizes: dict[Part, int], room: int) -> list[Part]:
-    """Each shows at least one message, which may be over its share. The largest then wait for the next page."""
+    """Each shows at least one message, and those may not all fit. The largest then wait for the next page."""
     smallest_first = sorted((part for part in sizes if not part.failure), key=sizes.__getitem__)
     totals = accumulate(sizes[part] for part in smallest_first)
     fitting = sum(total <= room + _ROOM_FOR_NOTES for total in totals)
     return smallest_first[max(fitting, 1) :]
+
+
+def _rooms(needs: dict[Part, int], least: dict[Part, int], room: int) -> dict[Part, int]:
+    """One whose first message is over its share shows just that, and the others share what is left."""
+    shares = dict(zip(needs, _fair_shares(list(needs.values()), room), strict=True))
+    over = {part: least[part] for part in needs if least[part] > shares[part]}
+    if not over:
+        return shares
+    others = {part: need for part, need in needs.items() if part not in over}
+    return over | _rooms(others, least, room - sum(over.values()))
 
 
 def _fair_shares(needs: Sequence[int], room: int) -> list[int]:

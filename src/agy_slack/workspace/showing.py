@@ -14,7 +14,7 @@ from agy_slack.markup.names import Lookup, Names, plain_name
 from agy_slack.markup.printing import Printed
 from agy_slack.models import Message, Person, Place, as_ts, field_of, micros, objects
 from agy_slack.parse.links import permalink
-from agy_slack.parse.names import is_same_name
+from agy_slack.parse.names import fold, is_same_name
 from agy_slack.records.messages import Author, Reaction, ShownMessage
 from agy_slack.records.positions import ReplyRange
 from agy_slack.store.state import Address
@@ -112,13 +112,11 @@ async def _last_repliers(
 
 
 async def holding(sources: Sources, messages: Sequence[Message], text: str) -> list[Message]:
-    """Those that would show this text, whatever its case, spacing or marks."""
-
-    def folded(words: str) -> str:
-        return " ".join(words.casefold().split())
+    """Those that would show this text, whatever its case, accents, spacing or marks."""
 
     def holds(body: str) -> bool:
-        return folded(text) in folded(body) or folded(text) in folded(re.sub(r"\*\*|~~|`", "", body))
+        as_read = re.sub(r"\*\*|~~|`|\b_|_\b", "", re.sub(r"\[([^][]*)\]\([^()\s]*\)", r"\1", body))
+        return fold(text) in fold(body) or fold(text) in fold(as_read)
 
     bodies = await with_names(
         sources, messages, lambda message, names: render_body(message.raw, names).text, _likely_people(messages)

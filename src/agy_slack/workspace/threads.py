@@ -83,12 +83,16 @@ class Fetched:
             reached += 1
 
         resume_at, unreached = self.resume_at, self.threads[reached:]
+        older_parents = self.old_threads.retry
         if first_unreached := next((thread for thread in unreached if thread.is_top_level), None):
             # The walk will come by these again. Going back in time, it also finds the old threads again.
             resume_at = first_unreached.at
             found_again = {} if self.start.selection.oldest_first else self.old_threads.parents
+            older_parents = older_parents if self.start.selection.oldest_first else None
             unreached = [thread for thread in unreached if not thread.is_top_level and thread.at not in found_again]
         replies_left += [replies for thread in unreached for replies in thread.replies_left_after(0)]
-        if resume_at is None and not replies_left:
+        if resume_at is None and not replies_left and not older_parents:
             return None
-        return self.start._replace(resume_at=resume_at, replies_left=tuple(replies_left), is_first=False)
+        return self.start._replace(
+            resume_at=resume_at, replies_left=tuple(replies_left), is_first=False, older_parents=older_parents
+        )

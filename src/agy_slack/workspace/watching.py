@@ -1,12 +1,20 @@
 """What a watch has seen so far. Each outlasts a change of settings, which makes a new workspace."""
 
+from contextlib import suppress
+from dataclasses import replace
+
+from agy_slack.errors import Unavailable
 from agy_slack.models import message_key
 from agy_slack.parse.times import HOUR, moment_of
 from agy_slack.records.messages import News
 from agy_slack.records.pages import Limits
 from agy_slack.records.positions import Lookout
+from agy_slack.records.unreads import Unreads
 from agy_slack.workspace.arrivals import POLL_SECONDS
+from agy_slack.workspace.unreads.progress import Progress
 from agy_slack.workspace.workspace import Workspace
+
+_MOST_PAGES = 3
 
 
 class ConversationWatch:
@@ -42,13 +50,25 @@ class NeedsMeWatch:
         self._since = since = self._since or now
         progress = await workspace.unreads.begin(since=since, only="needs_me")
         progress.shown_messages = set(self._shown)
-        page, _ = await workspace.unreads.page(progress, is_continued=False, links=False, limits=limits)
+        page = await _scan(workspace, progress, limits)
         messages = sorted((unread.message for unread in page.unreads), key=lambda message: message.at)
         for message in messages:
             if conversation := message.place.conversation:
                 self._shown[message_key(conversation.id, message.at)] = message.at
-        if not page.backlogs and not any(gap.kind == "failure" for gap in page.gaps):
+        has_failed = progress.is_search_down or any(gap.kind == "failure" for gap in page.gaps)
+        if not (has_failed or page.backlogs or page.left.may_need_the_user):
             self._since = max(since, now - HOUR)
             self._shown = {key: at for key, at in self._shown.items() if at >= self._since}
         parents = tuple(unread.parent for unread in page.unreads if unread.parent)
         return News(now=page.now, messages=tuple(messages), parents=parents, gaps=page.gaps)
+
+
+async def _scan(workspace: Workspace, progress: Progress, limits: Limits) -> Unreads:
+    """One call makes only so many searches, which someone in many user groups has more of."""
+    first, _ = await workspace.unreads.page(progress, is_continued=False, links=False, limits=limits)
+    pages = [first]
+    with suppress(Unavailable):
+        while len(pages) < _MOST_PAGES and any(not search.is_optional for search in progress.searches):
+            page, _ = await workspace.unreads.page(progress, is_continued=True, links=False, limits=limits)
+            pages.append(page)
+    return replace(Unreads.joined(pages), backlogs=first.backlogs)

@@ -10,7 +10,7 @@ from agy_slack.markup.body import Body
 from agy_slack.markup.inline import urls_in
 from agy_slack.markup.mrkdwn import unescape
 from agy_slack.markup.names import plain_name
-from agy_slack.models import Group, Person
+from agy_slack.models import Group, Person, Place
 from agy_slack.parse.times import moment_of
 from agy_slack.parse.zones import zone_named
 from agy_slack.present.clock import zoned_time
@@ -42,12 +42,16 @@ def details(step: Step, now: datetime) -> Outline:
     match step:
         case NewMessage(draft=draft):
             due = step.due if isinstance(step, Schedule) else None
-            return [*_destination(step.to, now, due), *_consequences(draft), Outgoing("Text", Body(draft.printed))]
+            return [
+                *_destination(step.to, now, due),
+                *_consequences(draft, step.to.place),
+                Outgoing("Text", Body(draft.printed)),
+            ]
         case Upload():
             return _upload_details(step, now)
         case Edit(target=target, draft=draft):
             change = Change(TranscriptBuilder(now).add(target.shown), Body(draft.printed))
-            return [*_consequences(draft, may_unfurl=True), change]
+            return [*_consequences(draft, target.place, may_unfurl=True), change]
         case Delete(target=target):
             return [*quote("Message", target.shown, now, whole=True), *what_stays(step, "Its")]
         case DeleteFile(file=file) if isinstance(step.needs, Delete):
@@ -146,7 +150,10 @@ def _upload_details(step: Upload, now: datetime) -> Outline:
         cut = f" (first {_PREVIEWED_CHARACTERS:,} characters)" if len(file.text) > _PREVIEWED_CHARACTERS else ""
         outline.append(Outgoing(f"Content{cut}", clean(file.text[:_PREVIEWED_CHARACTERS]).rstrip()))
     if step.comment:
-        outline += [*_consequences(step.comment, may_unfurl=True), Outgoing("Comment", Body(step.comment.printed))]
+        outline += [
+            *_consequences(step.comment, step.to.place, may_unfurl=True),
+            Outgoing("Comment", Body(step.comment.printed)),
+        ]
     return outline
 
 
@@ -204,8 +211,19 @@ def _ping(ping: Ping) -> str:
     return f"{words} as before" if ping.was_there else words
 
 
-def _consequences(draft: Draft, *, may_unfurl: bool = False) -> Outline:
-    outline = [say(f"Pings: {', '.join(map(_ping, draft.pings)) or 'nobody'}"), *_namesakes(draft.namesakes)]
+def _is_outside_dm(ping: Ping, place: Place) -> bool:
+    if not place.people or not isinstance(ping.whom, Person) or ping.whom.is_me:
+        return False
+    return all(person.id != ping.whom.id for person in place.people)
+
+
+def _consequences(draft: Draft, place: Place, *, may_unfurl: bool = False) -> Outline:
+    outsiders = [ping for ping in draft.pings if _is_outside_dm(ping, place)]
+    pings = [ping for ping in draft.pings if ping not in outsiders]
+    outline: Outline = [say(f"Pings: {', '.join(map(_ping, pings)) or 'nobody'}")]
+    if outsiders:
+        outline.append(say(f"Named, but not in this DM and so not notified: {', '.join(map(_ping, outsiders))}"))
+    outline += _namesakes(draft.namesakes)
     outline += _links(draft.urls)
     if draft.urls and may_unfurl:
         outline.append(say("Slack has no switch to stop links from unfurling here.", tone="warning"))

@@ -94,6 +94,8 @@ def method_list(record: MethodList) -> Outline:
     if not record.methods:
         return [say(f"No method matches {quoted(record.query)}. Try other words, such as bookmarks or usergroups.")]
     outline: Outline = [say(f"Methods for {quoted(record.query)}. * marks a required argument.", tone="title")]
+    if record.unmatched_words:
+        outline.append(say(f"None of these matches {quoted(' '.join(record.unmatched_words))}.", tone="warning"))
     for method in record.methods:
         outline.append(say(f"{method.name} [{_standing(method)}]: {one_line(method.summary)}"))
         if method.arguments and not method.guarded_by and not method.why_closed:

@@ -44,7 +44,8 @@ def pins(page: Pins) -> Outline:
 
 def scheduled_list(page: ScheduledList) -> Outline:
     if not page.scheduled:
-        return [say("No messages are scheduled. Those scheduled in Slack's own apps are not visible here.")]
+        where = f" for {page.place.label}" if page.place else ""
+        return [say(f"No messages are scheduled{where}. Those scheduled in Slack's own apps are not visible here.")]
     rows: list[Heading | Entry] = [
         Entry(
             when=time_label(item.at, page.now),

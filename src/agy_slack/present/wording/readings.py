@@ -118,8 +118,10 @@ def _counts(page: Reading) -> str:
 def _not_shown(page: Reading) -> str:
     if page.remainder is None:
         return ""
-    threads, edge = page.remainder
+    threads, edge, has_older_parents = page.remainder
     left = [f"some replies in {count(threads, 'thread')}"] if threads else []
+    if has_older_parents:
+        left.append("any replies under the older parents that could not be checked")
     if edge is not None and page.oldest_first:
         left.append(f"messages from {time_label(edge, page.now)} on")
     elif edge is not None:
@@ -129,10 +131,18 @@ def _not_shown(page: Reading) -> str:
 
 
 def _totals(page: Reading) -> str:
-    if page.totals is None:
+    totals = page.totals
+    if totals is None:
         return ""
-    messages, replies, is_exact = page.totals
+    replies = count(totals.replies, "reply", "replies")
     if page.scope == "thread":
-        return f"The thread has {count(replies, 'reply', 'replies')}. "
-    under_them = f", with {count(replies, 'reply', 'replies')} under them" if replies else ""
-    return f"The window has {'' if is_exact else 'at least '}{count(messages, 'message')}{under_them}. "
+        return f"The thread has {replies}. "
+    parts = []
+    if totals.messages or not totals.older_threads:
+        under_them = (
+            f", with {'up to ' if totals.has_later_replies else ''}{replies} under them" if totals.replies else ""
+        )
+        parts.append(f"{'' if totals.is_exact else 'at least '}{count(totals.messages, 'message')}{under_them}")
+    if totals.older_threads:
+        parts.append(f"replies in {count(totals.older_threads, 'older thread')}")
+    return f"The window has {', and '.join(parts)}. "

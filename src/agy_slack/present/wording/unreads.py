@@ -188,6 +188,8 @@ def coverage_words(page: Unreads) -> str:
         sentences.append(
             f"Search, which can lag by minutes, merge nearby hits and hide bots, covered {' and '.join(covered)}."
         )
+    if not page.unreads and not page.place and question.wants(Urgency.THREAD):
+        sentences.append("Threads that you only follow, in channels that you have not joined, cannot be found.")
     return " ".join(sentences)
 
 

@@ -48,7 +48,9 @@ async def api(
     workspace = context.workspace
     if query:
         refuse_ignored("query", method=method, arguments=arguments)
-        return MethodList(now=workspace.now(), methods=tuple(await workspace.methods.matching(query)), query=query)
+        methods = await workspace.methods.matching(query)
+        unmatched = workspace.methods.unmatched(query, methods)
+        return MethodList(now=workspace.now(), methods=tuple(methods), query=query, unmatched_words=unmatched)
     if not method:
         raise BadInput("Give query to find a method, or method to call one.", "Try ", Hint(query="bookmarks"), ".")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from agy_slack.errors import BadInput
-from agy_slack.parse.links import parse_link
+from agy_slack.parse.links import names_a_file, parse_link
 from agy_slack.records.pages import Page
 from agy_slack.records.positions import SearchPosition
 from agy_slack.tools.arguments import refuse_ignored
@@ -52,6 +52,7 @@ async def search(
 ) -> Page:
     workspace = context.workspace
     if _is_slack_link(query):
+        refuse_ignored("a link to a conversation", kind=kind == "files" and not names_a_file(query))
         opened: Page = await read.handler(
             context, query, since=since, latest=latest, overview=overview, links=links, limit=limit, cursor=cursor
         )

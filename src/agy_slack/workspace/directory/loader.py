@@ -48,6 +48,10 @@ class Loader:
         return self._cache.clock() - (self.state.finished or 0) < _TRUSTED_SECONDS
 
     @property
+    def is_recent(self) -> bool:
+        return self._cache.clock() - (self.state.finished or 0) < _FRESH_SECONDS
+
+    @property
     def is_small(self) -> bool:
         """Whether it is small enough to be refreshed while someone waits."""
         return self.complete and self.state.size <= _QUICK_PAGES

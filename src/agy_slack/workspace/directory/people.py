@@ -96,7 +96,7 @@ class PeopleDirectory:
     async def resolve(self, text: str, *, verify: bool = False, among: Conversation | None = None) -> Person:
         """`verify` checks the answer against Slack, as every write must: names get reused.
 
-        The outsiders in `among` are candidates too.
+        A read checks it too, once the directory is an hour old. The outsiders in `among` are candidates too.
         """
         name = parse_name(text)
         if name.kind == "email":
@@ -112,11 +112,18 @@ class PeopleDirectory:
             if name.kind == "user_id":
                 fix = ("Use their @handle; ", Hint("slack_users"), " finds it.")
                 raise NotFound(f"Nobody has the ID {quoted(name.value)}.", *fix)
+        max_age = 0 if verify else _PROFILE_SECONDS
         while True:
             cached = await self._only_match(name.value, verify, among)
-            if not verify:
+            if not verify and self.loader.is_recent:
                 return cached
-            person = await self.fetch(cached.id, 0)
+            try:
+                person = await self.fetch(cached.id, max_age)
+            except SLACK_FAILURES:
+                if verify:
+                    raise
+                return cached
+            max_age = 0
             if person is None:
                 self._cache.forget("people", cached.id)
             elif _still_goes_by(name.value, cached, person):

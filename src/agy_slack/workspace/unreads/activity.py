@@ -32,12 +32,13 @@ async def find_activity(
     search: SlackSearch,
     query: str,
     since: int,
-    wanted: Sequence[Conversation] | None,
+    wanted: Sequence[Conversation],
     assumptions: Assumptions,
     *,
     most_pages: int,
+    pages_first: bool = False,
 ) -> Activity:
-    """With `wanted`, hits elsewhere are only in the way, as they are in a company's many public channels."""
+    """Hits outside `wanted` are only in the way, unless `pages_first` asks for a look at those too."""
     finder = _Finder(search, query, since)
     try:
         await finder.next_page()
@@ -48,12 +49,19 @@ async def find_activity(
     may_name_places = assumptions.hold(Assumption.ONE_IN, Assumption.LONG_QUERY)
     may_list = may_name_places and assumptions.hold(Assumption.SEVERAL_IN)
     may_exclude = may_name_places and assumptions.hold(Assumption.NOT_IN)
-    with suppress(Unavailable):
-        if may_list and wanted is not None and not finder.is_done:
-            with suppress(SlackRefusal):
-                await finder.list_the_unseen(wanted)
-        with suppress(SlackRefusal), budget.within(patience=0):
+
+    async def by_name() -> None:
+        if may_list and not finder.is_done:
+            await finder.list_the_unseen(wanted)
+
+    async def by_paging() -> None:
+        with budget.within(patience=0):
             await finder.page_past_the_seen(most_pages - 1, may_exclude=may_exclude)
+
+    with suppress(Unavailable):
+        for way in (by_paging, by_name) if pages_first else (by_name, by_paging):
+            with suppress(SlackRefusal):
+                await way()
     return finder.activity
 
 

@@ -1,6 +1,7 @@
 """Uses search to find where something happened."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, SlackRefusal, Unavailable
@@ -50,6 +51,12 @@ class Discovery:
         self._search = SlackSearch(self._reads, sources.me)
         self._failure: Unavailable | None = None
 
+    @property
+    def _looks_for_active_channels(self) -> bool:
+        return self._question.wants(Urgency.CHANNEL) or (
+            self._has_blind_spots and self._question.wants(Urgency.MENTION)
+        )
+
     def _query(self, since: int, *terms: str) -> str:
         return query_of(days_around(Window(since), self._sources.zone), *terms)
 
@@ -72,6 +79,9 @@ class Discovery:
         for found in (activity, dms):
             if found.failure:
                 progress.note_failure(f"Search failed: {found.failure}")
+                progress.is_search_down |= isinstance(found.failure, Unavailable)
+        if question.urgent_since < (dms.complete_from or 0) <= question.since:
+            progress.note_failure("Search did not get through the oldest DMs.")
         keeps_up = self._assumptions.hold(Assumption.LAG_HOURS)
         if keeps_up and activity.complete_from is not None and dms.complete_from is not None:
             progress.searched_to = max(activity.complete_from, dms.complete_from)
@@ -101,7 +111,7 @@ class Discovery:
         """For threads that the user only follows. Finding a conversation once hides the rest of it."""
         since = self._question.since
         queries = [self._query(since, self._assumptions.threads_term)]
-        if activity.can_list:
+        if activity.can_list and self._looks_for_active_channels:
             queries = list(in_batches(queries[0], [item for item in mine if self._sightings.hits.get(item.id)]))
         return [PendingSearch(query, since, is_optional=True) for query in queries]
 
@@ -111,7 +121,7 @@ class Discovery:
         if question.channel:
             return Activity(complete_from=question.since)
         wanted = [item for item in mine if item.kind == "group" and question.wants(Urgency.DM)]
-        if question.wants(Urgency.CHANNEL) or (self._has_blind_spots and question.wants(Urgency.MENTION)):
+        if self._looks_for_active_channels:
             wanted += [item for item in mine if not item.is_direct]
 
         async def find(terms: str) -> Activity:
@@ -139,15 +149,26 @@ class Discovery:
             if not self._assumptions.hold(Assumption.WITH_ME):
                 found.complete_from = None
             return found
-        # `with:` also reaches the group DMs that Slack's list leaves out.
         to_me, with_me = await budget.together(
-            self._activity("to:me", since, dms, _PAGES_FOR_DMS),
-            self._activity(f"with:<@{self._me}>", since, None, most_pages=2),
+            self._activity("to:me", since, dms, _PAGES_FOR_DMS), self._group_dm_activity(mine)
         )
         to_me.hits += with_me.hits
+        if to_me.complete_from and with_me.complete_from:
+            # Their more recent days are covered with the channels.
+            to_me.complete_from = max(to_me.complete_from, min(with_me.complete_from, question.since))
         return to_me
 
-    async def _activity(self, terms: str, since: int, wanted: list[Conversation] | None, most_pages: int) -> Activity:
+    async def _group_dm_activity(self, mine: list[Conversation]) -> Activity:
+        """`with:` also reaches those that Slack's list leaves out."""
+        since = self._question.urgent_since
+        groups = [item for item in mine if item.kind == "group" and since < self._question.since]
+        query = self._query(since, f"with:<@{self._me}>")
+        found = await find_activity(
+            self._search, query, since, groups, self._assumptions, most_pages=2, pages_first=True
+        )
+        return found if groups else replace(found, complete_from=since)
+
+    async def _activity(self, terms: str, since: int, wanted: list[Conversation], most_pages: int) -> Activity:
         query = self._query(since, terms)
         return await find_activity(self._search, query, since, wanted, self._assumptions, most_pages=most_pages)
 
@@ -183,6 +204,7 @@ class Discovery:
                 self._progress.note_failure("Only DMs and mentions were searched for since the last scan.")
         except SLACK_FAILURES as failure:
             self._progress.note_failure(f"What came since the last scan could not be searched for: {failure}")
+            self._progress.is_search_down |= isinstance(failure, Unavailable)
         for hit in hits:
             if hit.message.at >= last_scan and hit.message.at not in self._sightings.hits.get(hit.conversation.id, ()):
                 self._sources.recent.forget(hit.conversation.id)

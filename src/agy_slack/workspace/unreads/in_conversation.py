@@ -13,6 +13,7 @@ from agy_slack.workspace.history import LARGEST_HISTORY_PAGE, History, find_mess
 from agy_slack.workspace.slack_search import LONGEST_LAG, days_around, term_for
 from agy_slack.workspace.threads import least_size
 from agy_slack.workspace.unreads.inspection import Inspection
+from agy_slack.workspace.unreads.judging import is_said_by
 from agy_slack.workspace.unreads.progress import Missed
 
 _MOST_HISTORY_PAGES = 6
@@ -131,8 +132,19 @@ class ConversationInspection(Inspection):
         marker = self._known_marker()
         is_found = bool(self._check.resume_at or self._question.channel)
         unread = self._unread_among(marker, self._wanted(messages, Urgency.CHANNEL), is_found=is_found)
-        found = self._unanswered(unread, messages)
+        by_moment = {message.at: message for message in messages}
+        found = [self._in_its_thread(missed, by_moment) for missed in self._unanswered(unread, messages)]
         return [missed._replace(may_be_read=marker is None, is_from_search=is_from_search) for missed in found]
+
+    def _in_its_thread(self, missed: Missed, by_moment: dict[int, Message]) -> Missed:
+        """A reply in one of the user's threads is no less so for being sent to the channel too."""
+        reply = missed.message
+        if not reply.is_broadcast or missed.urgency != Urgency.CHANNEL:
+            return missed
+        parent = by_moment.get(reply.root) or reply.quoted_parent
+        if parent is None or parent.raw.get("subscribed") is False or self._thread_urgency(parent) != Urgency.THREAD:
+            return missed
+        return missed._replace(urgency=Urgency.THREAD, parent=parent)
 
     async def _mention(self, at: int) -> Message | None:
         if message_key(self._conversation.id, at) in self._progress.shown_messages or at <= (self._known_marker() or 0):
@@ -154,7 +166,7 @@ class ConversationInspection(Inspection):
     def _learn_from(self, messages: list[Message]) -> None:
         check, progress = self._check, self._progress
         check.newest_seen = max([check.newest_seen, *(message.at for message in messages)])
-        my_posts = [message.at for message in messages if message.user == self._me]
+        my_posts = [message.at for message in messages if is_said_by(message, self._me)]
         check.my_latest_post = max([check.my_latest_post, *my_posts])
 
         recent = list(filter(self._is_recent, self._wanted(messages, Urgency.CHANNEL)))

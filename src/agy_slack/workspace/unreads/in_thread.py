@@ -1,5 +1,9 @@
 """Looks at one thread, and decides which of its replies the user has missed."""
 
+from contextlib import suppress
+
+from agy_slack import budget
+from agy_slack.errors import SLACK_FAILURES
 from agy_slack.markup.pings import pinged
 from agy_slack.models import Message
 from agy_slack.records.positions import END_OF_TIME, ReplyRange
@@ -9,6 +13,8 @@ from agy_slack.workspace.unreads.inspection import Inspection
 from agy_slack.workspace.unreads.judging import SOON, answered
 from agy_slack.workspace.unreads.progress import Missed
 
+_MOST_REPLIES_LOOKED_AROUND = 3
+
 
 class ThreadInspection(Inspection):
     async def _read_history(self) -> None:
@@ -17,6 +23,10 @@ class ThreadInspection(Inspection):
         found = await fetch_replies(self._scan.reads, self._conversation.id, wanted)
         beside = await self._beside(found.parent) if self._conversation.member is False and found.parent else []
         findings.missed = self._judged(found.parent, found.messages, beside)
+        if self._conversation.member is False:
+            mentions = (reply for reply in found.messages if self._urgency(reply, Urgency.CHANNEL) == Urgency.MENTION)
+            with suppress(*SLACK_FAILURES), budget.if_spare():
+                await budget.together(*map(self._beside, list(mentions)[-_MOST_REPLIES_LOOKED_AROUND:]))
         check.newest_seen = max([check.newest_seen, check.root, *(reply.at for reply in found.messages)])
         if found.failure and found.missing:
             findings.resume_at = found.missing.first if found.messages else None
@@ -24,12 +34,12 @@ class ThreadInspection(Inspection):
                 check.urgency = min(check.urgency, Urgency.THREAD)
             raise found.failure
 
-    async def _beside(self, parent: Message) -> list[Message]:
+    async def _beside(self, mention: Message) -> list[Message]:
         """In a channel that is not joined: what came around a mention, which search may have merged with it."""
-        if self._urgency(parent, Urgency.CHANNEL) != Urgency.MENTION:
+        if self._urgency(mention, Urgency.CHANNEL) != Urgency.MENTION:
             return []
-        history = History(self._scan.reads, self._conversation.id, parent.at + SOON, oldest=parent.at - SOON)
-        beside = [message for message in await history.more() if message.at != parent.at]
+        history = History(self._scan.reads, self._conversation.id, mention.at + SOON, oldest=mention.at - SOON)
+        beside = [message for message in await history.more() if message.at != mention.at]
         for missed in filter(self._is_recent, self._wanted(beside, Urgency.CHANNEL)):
             if missed.urgency == Urgency.MENTION:
                 self._progress.queue_thread(self._conversation.id, missed.message.root, Urgency.MENTION)
@@ -44,8 +54,8 @@ class ThreadInspection(Inspection):
     def _judged(self, parent: Message | None, replies: list[Message], beside: list[Message]) -> list[Missed]:
         if self._conversation.member is False:  # Nothing else looks at this channel.
             messages = [parent, *replies] if parent else replies
-        else:  # A reply that was also sent to the channel is found with the channel's own messages.
-            messages = [reply for reply in replies if not reply.is_broadcast or reply.user == self._me]
+        else:
+            messages = [reply for reply in replies if not self._is_found_in_channel(reply)]
         joined_at = self._when_i_joined(parent, replies)
 
         def counts(missed: Missed) -> bool:
@@ -63,6 +73,11 @@ class ThreadInspection(Inspection):
             for missed in self._unanswered(unread, messages)
             if self._question.only != "needs_reply" or missed.message not in answered_in_channel
         ]
+
+    def _is_found_in_channel(self, reply: Message) -> bool:
+        """One that was also sent to the channel is, if the call asks for what it counts as there."""
+        is_wanted_there = self._question.wants(self._urgency(reply, Urgency.CHANNEL))
+        return reply.is_broadcast and reply.user != self._me and is_wanted_there
 
     def _marker(self, parent: Message | None) -> int | None:
         """How far the user has read. None when Slack does not say."""

@@ -14,7 +14,7 @@ from agy_slack.store.state import LastCalls
 from agy_slack.workspace.assumptions import Assumptions
 from agy_slack.workspace.recent import Rereads
 from agy_slack.workspace.sources import Sources
-from agy_slack.workspace.unreads.judging import answered, asks_something, is_bare_courtesy, ping_urgency
+from agy_slack.workspace.unreads.judging import answered, asks_something, is_bare_courtesy, is_said_by, ping_urgency
 from agy_slack.workspace.unreads.progress import Missed, PendingCheck, Progress
 from agy_slack.workspace.unreads.sightings import Sightings
 
@@ -130,7 +130,8 @@ class Inspection(ABC):
         if self._question.only != "needs_reply":
             return found
         is_dm = self._conversation.is_direct
-        my_hits = (hit for hit in self._hits() if hit.user == self._me)
+        in_the_run = {message.at for message in messages}  # History says more of a message than search does.
+        my_hits = (hit for hit in self._hits() if is_said_by(hit, self._me) and hit.at not in in_the_run)
         dealt_with = answered(messages, my_hits, self._me, is_dm=is_dm)
         kept = []
         for missed in found:

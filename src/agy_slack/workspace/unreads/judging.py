@@ -45,12 +45,17 @@ def is_bare_courtesy(message: Message) -> bool:
     return 0 < len(words) <= 60 and bool(re.fullmatch(_COURTESY, words))
 
 
+def is_said_by(message: Message, user: str) -> bool:
+    """Joining, or setting a topic, answers nothing."""
+    return message.user == user and not str(message.raw.get("subtype")).startswith(("channel_", "group_"))
+
+
 def answered(messages: list[Message], my_other_posts: Iterable[Message], me: str, *, is_dm: bool) -> set[Message]:
     """Of an unbroken run of a conversation's or a thread's messages."""
     my_latest_in_thread: dict[int, int] = {}
     my_latest_naming: dict[str, int] = {}
     my_latest_post = 0
-    my_posts = [*my_other_posts, *(message for message in messages if message.user == me)]
+    my_posts = [*my_other_posts, *(message for message in messages if is_said_by(message, me))]
     for post in sorted(my_posts, key=lambda post: post.at):
         my_latest_in_thread[post.root] = post.at
         my_latest_naming |= dict.fromkeys(pinged(post), post.at)
@@ -75,7 +80,7 @@ def _answered_next(messages: list[Message], me: str) -> set[Message]:
     for message in sorted(messages, key=lambda message: message.at):
         if message.is_notice:
             continue
-        if message.user == me:
+        if is_said_by(message, me):
             found.update(asked for asked in run if message.at - asked.at <= SOON)
         if run and run[-1].user != message.user:
             run = []

@@ -60,10 +60,12 @@ class Progress:
     conversation_count: int = 0
     searched_to: int | None = None
     """How far back search showed all activity. None when it failed, or was seen to miss some."""
+    is_search_down: bool = False
+    """For now, so that asking again later may find more."""
     failures: list[str] = field(default_factory=list)
     """What went wrong and will not be tried again."""
     unlisted: dict[str, Conversation] = field(default_factory=dict)
-    """Found by search: channels that the user has not joined, and DMs that Slack's list left out."""
+    """Found by search: channels that are archived or not joined, and DMs that Slack's list left out."""
     checks: list[PendingCheck] = field(default_factory=list)
     searches: list[PendingSearch] = field(default_factory=list)
     queued_threads: set[str] = field(default_factory=set)

@@ -45,13 +45,14 @@ class Scanner:
         )
         self._assumptions = sources.assumptions()
         self.blind_spots = blind_spots(progress.question, self._assumptions)
+        self.lacks_groups_for_now = False
         self.findings: dict[PendingCheck, Findings] = {}
         self.conversations: dict[str, Conversation] = {}
 
     async def run(self) -> None:
         sources, progress = self._sources, self._progress
         with budget.leaving_time_for_names():
-            listed, my_groups = await budget.both(self._list_conversations(), self._my_groups())
+            mine, my_groups = await budget.both(self._list_conversations(), self._my_groups())
             sightings = Sightings(progress, sources.me.id, my_groups)
             discovery = Discovery(sources, progress, sightings, my_groups, self._assumptions)
             if self._is_first_call:
@@ -59,7 +60,7 @@ class Scanner:
                 self._queue_conversations(sightings.likeliest_first(self.conversations.values()), apps)
             else:
                 await discovery.resume()
-            await self._add_unlisted(item for item in sightings.conversations_of_mine() if item.id not in listed)
+            await self._add_unlisted(sightings.conversations_of_mine(), mine)
             sightings.queue_checks(self.conversations)
             self.reads.matter_most = {item.id for item in self.conversations.values() if item.is_direct}
             progress.checks = [check for check in progress.checks if check.channel in self.conversations]
@@ -80,28 +81,33 @@ class Scanner:
         if has_nothing_to_show and (self._is_first_call or isinstance(failures[0], Unavailable)):
             raise failures[0]
 
-    async def _list_conversations(self) -> set[str]:
-        """Returns the IDs of all that Slack lists, wanted or not."""
+    async def _list_conversations(self) -> dict[str, Conversation]:
+        """Returns all that Slack lists, wanted or not. An archived one is looked into only if search leads there."""
         sources, progress = self._sources, self._progress
         mine = await sources.conversations.mine(_FRESH_LIST_SECONDS if self._is_first_call else _RECENT_LIST_SECONDS)
-        wanted = list(filter(self._is_wanted, [*progress.unlisted.values(), *mine.values()]))
+        still_open = (item for item in mine.values() if not item.archived)
+        wanted = list(filter(self._is_wanted, [*progress.unlisted.values(), *still_open]))
         channels = await sources.rules.readable(item for item in wanted if not item.is_direct)
         # The rules may need a look-up for a DM, so those are judged when their turn comes.
         self.conversations = {item.id: item for item in (*channels, *(item for item in wanted if item.is_direct))}
         if self._is_first_call:
             for why in sources.conversations.unlisted.values():
                 progress.note_failure(f"Some conversations cannot be listed: {why}")
-        return {*mine, *progress.unlisted}
+        return mine
 
     def _is_wanted(self, conversation: Conversation) -> bool:
         question = self._progress.question
         if question.only == "dms" and not conversation.is_direct:
             return False
-        return conversation.id == question.channel if question.channel else not conversation.archived
+        return question.channel in (None, conversation.id)
 
     async def _my_groups(self) -> list[str]:
-        with suppress(*SLACK_FAILURES), budget.briefly():
-            return [group.id for group in await self._sources.people.groups() if self._sources.me.id in group.members]
+        try:
+            with budget.briefly():
+                groups = await self._sources.people.groups()
+            return [group.id for group in groups if self._sources.me.id in group.members]
+        except SLACK_FAILURES as failure:
+            self.lacks_groups_for_now = isinstance(failure, Unavailable)
         if self._is_first_call and self._progress.question.wants(Urgency.MENTION):
             self._progress.note_failure("Your user groups could not be listed, so their mentions were not looked for.")
         return []
@@ -123,12 +129,15 @@ class Scanner:
                 urgency = Urgency.CHANNEL
             elif conversation.id in with_apps:
                 urgency = progress.if_wanted(Urgency.DM)
+            elif conversation.is_general and progress.question.searches_for_everyone:
+                urgency = Urgency.EVERYONE  # Only here does @everyone work, and a look is surer than a search.
             if conversation.member is not False or progress.question.channel:
                 progress.checks.append(PendingCheck(conversation.id, urgency))
                 progress.conversation_count += 1
 
-    async def _add_unlisted(self, conversations: Iterable[Conversation]) -> None:
-        wanted = filter(self._is_wanted, conversations)
+    async def _add_unlisted(self, sighted: list[Conversation], mine: dict[str, Conversation]) -> None:
+        new = (mine.get(item.id, item) for item in sighted if item.id not in self._progress.unlisted)
+        wanted = [item for item in new if self._is_wanted(item) and (item.archived or item.id not in mine)]
         with suppress(*SLACK_FAILURES):
             found = await self._sources.rules.readable(wanted)
             self._progress.unlisted |= {item.id: item for item in found}
@@ -178,6 +187,8 @@ class Scanner:
         return [check for kind in ("thread", "dm", "channel") for check in self._next_unlikely(waiting, kind, size)]
 
     def _next_unlikely(self, waiting: list[PendingCheck], kind: str, size: int) -> list[PendingCheck]:
+        if self._progress.question.only == "needs_me" and not self._is_first_call:
+            return []  # A watch goes on only for its searches, and will want the allowance again shortly.
         queue = [check for check in waiting if self._kind(check) == kind]
         tried = {check: found for check, found in self.findings.items() if not check.is_likely}
         tried = {check: found for check, found in tried.items() if self._kind(check) == kind}

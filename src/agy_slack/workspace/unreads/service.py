@@ -117,7 +117,7 @@ class UnreadsService:
             fitted = await fitter.as_many_as_fit()
         finished = scanner.mark_shown(fitted.shown)
         if last_calls:
-            self._remember(progress, fitted.shown, finished, has_blind_spots=bool(scanner.blind_spots))
+            self._remember(progress, fitted.shown, finished, scanner)
         return record(fitted.unreads, fitted.backlogs), progress if progress.checks or progress.searches else None
 
     async def everything(self, limits: Limits) -> Everything:
@@ -129,7 +129,8 @@ class UnreadsService:
         all_missed = scanner.missed()
         for missed in all_missed:
             is_top_level = not missed.message.is_reply or missed.message.is_broadcast
-            if is_top_level and missed.conversation.member is not False and not missed.may_be_read:
+            has_a_marker = missed.conversation.member is not False and not missed.conversation.archived
+            if is_top_level and has_a_marker and not missed.may_be_read:
                 unread[missed.conversation.id].append(missed.message)
         places = await self._sources.places.labelled(scanner.conversations[channel] for channel in unread)
         cut_short = {check.channel for check, found in scanner.findings.items() if found.resume_at or found.failure}
@@ -156,7 +157,7 @@ class UnreadsService:
         return []
 
     def _remember(
-        self, progress: Progress, shown: list[Missed], finished: list[PendingCheck], *, has_blind_spots: bool
+        self, progress: Progress, shown: list[Missed], finished: list[PendingCheck], scanner: Scanner
     ) -> None:
         """For the next `since=last`."""
         question = progress.question
@@ -168,13 +169,13 @@ class UnreadsService:
         marks = {(check.channel, check.root): check.newest_seen for check in finished if check.newest_seen}
         is_covered = (
             progress.searched_to == question.since
-            and not (question.only or question.channel or progress.failures)
-            and not any(check.is_likely or has_blind_spots for check in progress.checks)
+            and not (question.only or question.channel or progress.failures or scanner.lacks_groups_for_now)
+            and not any(check.is_likely or scanner.blind_spots for check in progress.checks)
             and all(search.is_optional for search in progress.searches)
         )
         covered_to = question.asked_at - LONGEST_LAG if is_covered else None
         # A check for only some kinds of message is finished without having shown the others.
-        has_passed_over = question.only not in (None, "dms")
+        has_passed_over = question.only not in (None, "dms") or scanner.lacks_groups_for_now
         self._sources.state.note_last_call(self._account, addresses, {} if has_passed_over else marks, covered_to)
 
 
