@@ -152,6 +152,22 @@ def test_an_open_documents_comment_is_not_spliced_into_its_sentence(world, share
     assert text_of(world) == "It is approved\n\n## Comments\n- really?"
 
 
+def test_an_open_documents_superscript_and_header_are_kept(world, share):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "style")
+    )
+    raised = '<style:style style:name="T1"><style:text-properties style:text-position="super 58%"/></style:style>'
+    body = '<office:body><office:text><text:p>10<text:span text:style-name="T1">6</text:span></text:p></office:text></office:body>'
+    page = '<style:master-page style:name="Standard"><style:header><text:p>Draft</text:p></style:header></style:master-page>'
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.text",
+        "content.xml": f"<office:document-content {spaces}><office:automatic-styles>{raised}</office:automatic-styles>{body}</office:document-content>",
+        "styles.xml": f"<office:document-styles {spaces}>{page}</office:document-styles>",
+    }
+    share("a.odt", documents.zipped(parts))
+    assert text_of(world) == "10^6\n\n## Headers and footers\n- Draft"
+
+
 def test_a_pdfs_comments_links_and_hyphens_are_kept(world, share):
     notes = "/Annots[<</Subtype/Text/Rect[0 0 9 9]/Contents(Rejected)>><</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI(https://x.example)>>>>]"
     share("a.pdf", b"\xef\xbb\xbf" + documents.pdf(["use db-prod-", "east for prob-", "lems"], on_each_page=notes))

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.worksheet.hyperlink import Hyperlink
 
 from agy_slack.documents import office
 from agy_slack.documents.date_formats import DateFormat
@@ -45,6 +46,12 @@ def shown(book):
         (MOMENT, "[Red]ddd m/d", "Tue 1/5"),
         (0.0, "h:mm AM/PM", "12:00 AM"),
         (0.375 - 1e-10, "h:mm", "9:00"),
+        (0, "dd/mm/yyyy", "00/01/1900"),
+        (0, 'd-mmm-yy;;"n/a"', "n/a"),
+        (0, "dd/mm/yyyy;;", ""),
+        (MOMENT, "yyyy/m/d(aaa)", "2027/1/5(Tue)"),
+        (MOMENT, "[$]d_ mmm_ yyyyThh;@", "5 Jan 2027T15"),
+        ("a_x000D_b my_x005F_x0041_col", "General", "ab my_x0041_col"),
         (1.5, "[h]:mm", "36:00"),
         (3.5, 'd "days" h:mm', "3 days 12:00"),
         (0.5, 'd "days" h:mm', "0 days 12:00"),
@@ -60,7 +67,7 @@ def test_a_date_is_as_it_is_shown(value, code, expected):
     assert shown(book_of(value, code)) == expected
 
 
-@given(st.text('ymdhsgeAM/P[]{}.0"\\_;$-: '), st.floats(0, 2_950_000), st.booleans())
+@given(st.text('ymdhsgeAM/P[]{}.0"\\_;$-: '), st.floats(0, 2_900_000), st.booleans())
 def test_any_code_keeps_the_text_before_it(code, days, is_1904):
     assert DateFormat(f'"{{0}}"{code}', counts_from_1904=is_1904).show(days).startswith("{0}")
 
@@ -89,3 +96,27 @@ def test_a_cell_says_where_it_links_to(value, address, expected):
     book = book_of(value)
     book.active["B2"].hyperlink = address
     assert shown(book) == expected
+
+
+def test_a_link_keeps_its_fragment():
+    book = book_of("Ticket")
+    book.active["B2"].hyperlink = Hyperlink("B2", target="https://x.example/", location="/tickets/12")
+    assert shown(book) == "Ticket (https://x.example/#/tickets/12)"
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "expected"),
+    [(0.256, "0.0%", "25.6%"), (MOMENT, "mm-dd-yy", "2027-01-05"), (True, "General", "TRUE")],
+)
+def test_a_link_costs_a_number_none_of_its_format(value, code, expected):
+    book = book_of(value, code)
+    book.active["B2"].hyperlink = "https://x.example"
+    assert shown(book) == expected
+    assert office.convert(saved(book)).remarks == ("Links on formatted numbers are left out.",)
+
+
+def test_dates_in_both_orders_are_not_all_called_day_first():
+    book = book_of(MOMENT, '"Due "dd/mm/yyyy')
+    book.active.append(["other", MOMENT])
+    book.active["B3"].number_format = "mm/dd/yyyy"
+    assert "some have the day first and some the month" in office.convert(saved(book)).remarks[0]

@@ -15,26 +15,29 @@ BUILT_IN = {
     "45": "mm:ss",
     "46": "[h]:mm:ss",
     "47": "mm:ss.0",
+    # East Asian ones, which differ by country.
+    **dict.fromkeys(("27", "28", "29", "30", "31", "36", "50", "51", "52", "53", "54", "57", "58"), "yyyy-mm-dd"),
+    **dict.fromkeys(("32", "33"), "h:mm:ss"),
+    **dict.fromkeys(("34", "35", "55", "56"), "yyyy-mm-dd h:mm"),
 }
 _PIECE = re.compile(
-    r"""(?xsi) "(?P<text>[^"]*)" | \\(?P<letter>.) | (?P<padding>[_*].) | (?P<other_sections>;.*)
-    | (?P<field>\[(?:h+|m+|s+)\] | y+ | g*e+ | m+ | d+ | h+ | s+ | am/pm | a/p | \.0{1,3})
-    | (?P<colour_or_locale>\[[a-z]+\d*\] | \[\$-[\w-]+\]) | (?P<sign>[^a-z0#?@%\[])"""
+    r"""(?xsi) "(?P<text>[^"]*)" | \\(?P<letter>.) | (?P<space>_.) | (?P<filling>\*.) | ;(?P<next_sections>.*)
+    | (?P<field>\[(?:h+|m+|s+)\] | y+ | g*e+ | bb+ | m+ | d+ | aaaa? | h+ | s+ | am/pm | a/p | \.0{1,3})
+    | (?P<colour_or_locale>\[[a-z]+\d*\] | \[\$[\w,-]*\]) | (?P<sign>t | [^a-z0#?@%\[])"""
 )
-_DAY_BEFORE_MONTH = re.compile(r"(?i)(?:\[[^]]*\])*(?:ddd+\W+)?dd?\W+mm?(?!m)")
 
 # Each field's place in a template for `str.format`. An `n` is our name for the `m` that means minutes.
 _PLACES = {
     r"yy?": "{moment:%y}",
-    r"y+|g*e+": "{moment.year}",  # The year of a Japanese era becomes the common one.
+    r"y+|g*e+|bb+": "{moment.year}",  # A Japanese or Buddhist year becomes the common one.
     r"m": "{moment.month}",
     r"mm": "{moment.month:02}",
     r"mmm|mmmmm": "{moment:%b}",
     r"m+": "{moment:%B}",
     r"d": "{day}",
     r"dd": "{day:02}",
-    r"ddd": "{moment:%a}",
-    r"d+": "{moment:%A}",
+    r"ddd|aaa": "{moment:%a}",
+    r"d+|aaaa": "{moment:%A}",
     r"h": "{hour}",
     r"h+": "{hour:02}",
     r"n": "{moment.minute}",
@@ -59,7 +62,9 @@ class DateFormat:
         fields = _with_minutes_apart([piece["field"].lower() for piece in pieces if piece["field"]])
         is_understood = "".join(piece[0] for piece in pieces) == code
         self.is_date = is_understood and any(not field.startswith(".") for field in fields)
-        self.has_day_first = bool(_DAY_BEFORE_MONTH.match(code))
+        self.starts_with = _first_of_day_and_month(fields)
+        """`d` or `m`, where both are in digits and no year before them tells which is which."""
+        self._next_sections = pieces[-1]["next_sections"] if pieces else None
         self._counts_from_1904 = counts_from_1904
         self._has_twelve_hours = any("/" in field for field in fields)
         self._decimals = max((field.count("0") for field in fields), default=0)
@@ -67,17 +72,31 @@ class DateFormat:
         self._template = "".join(next(places) if piece["field"] else _literal(piece) for piece in pieces)
 
     def show(self, days: float) -> str:
+        if days == 0 and self._for_zero:
+            return self._for_zero.show(0)
         seconds = round(days * 86_400, self._decimals)
-        moment = self._epoch(days) + timedelta(seconds=seconds)
-        return self._template.format(
+        is_day_zero = seconds < 86_400 and not self._counts_from_1904  # Excel calls it 0 January.
+        moment = self._epoch(days) + timedelta(days=is_day_zero, seconds=seconds)
+        shown = self._template.format(
             moment=moment,
-            day=moment.day if moment.year >= 1900 else 0,  # As in "0 days 4:30".
+            day=0 if is_day_zero else moment.day,
             hour=(moment.hour - 1) % 12 + 1 if self._has_twelve_hours else moment.hour,
             fraction=f"{moment.microsecond:06}",
             hours=int(seconds // 3600),
             minutes=int(seconds // 60),
             seconds=int(seconds),
         )
+        return shown.strip()
+
+    @property
+    def _for_zero(self) -> "DateFormat | None":
+        """A code's sections are for positive numbers, negative ones and zero."""
+        last_pieces = list(_PIECE.finditer(self._next_sections or ""))[-1:]
+        code = last_pieces[0]["next_sections"] if last_pieces else None
+        if code is None or code.startswith("@"):
+            return None
+        first_section = "".join(piece[0] for piece in _PIECE.finditer(code) if piece["next_sections"] is None)
+        return DateFormat(first_section, counts_from_1904=self._counts_from_1904)
 
     def _epoch(self, days: float) -> datetime:
         if self._counts_from_1904:
@@ -95,10 +114,15 @@ def _with_minutes_apart(fields: list[str]) -> list[str]:
     return apart
 
 
+def _first_of_day_and_month(fields: list[str]) -> str:
+    in_digits = "".join(field[0] for field in fields if re.fullmatch("dd?|mm?|y+", field))
+    return in_digits[0] if in_digits.startswith(("dm", "md")) else ""
+
+
 def _place(field: str) -> str:
     return next(place for pattern, place in _PLACES.items() if re.fullmatch(pattern, field))
 
 
 def _literal(piece: re.Match[str]) -> str:
-    text = piece["text"] or piece["letter"] or piece["sign"] or ""
+    text = piece["text"] or piece["letter"] or piece["sign"] or (" " if piece["space"] else "")
     return text.replace("{", "{{").replace("}", "}}")

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import anydoc
 
-from agy_slack.documents import packages, slides
+from agy_slack.documents import packages, slides, workbooks
 from agy_slack.documents.content import BROKEN, LOCKED, UNKNOWN_KIND, Text, Unreadable
 
 _KINDS = {"xlsx": "workbook", "ods": "workbook", "ppt": "slides", "pptx": "slides", "odp": "slides"}
@@ -43,6 +43,9 @@ def convert(data: bytes) -> Text:
     except (anydoc.ConvertError, *_DAMAGED_ZIP, *_DAMAGED_XML):
         raise Unreadable(BROKEN) from None
     kind = _KINDS.get(anydoc.format_from_bytes(data) or "", "document")
+    markdown = _CODE_OR_ESCAPE.sub(r"\1\2", markdown)
     if kind == "slides":
         markdown = slides.with_titles_joined(markdown)
-    return Text(kind, _CODE_OR_ESCAPE.sub(r"\1\2", markdown) + margins, "markdown", remarks=remarks)
+    elif kind == "workbook":
+        markdown = workbooks.unescaped(markdown)
+    return Text(kind, markdown + margins, "markdown", remarks=remarks)

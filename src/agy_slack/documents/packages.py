@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from agy_slack.documents import slides, workbooks
+from agy_slack.documents import slides
 from agy_slack.documents.content import Unreadable
 from agy_slack.documents.parts import Rewrite, unpacked
+from agy_slack.documents.workbooks import Workbook
 
 TOO_LARGE = "It is too large or too deeply nested once unpacked. A sheet may have about 600,000 cells."
 _LARGEST_UNPACKED = 300_000_000
@@ -30,8 +31,12 @@ class _Margin(NamedTuple):
     elements: tuple[str, ...]
 
 
+# A text document's page style. A sheet's and a slide's have only placeholders.
+_OWN_PAGE = ".//{*}master-page[@{urn:oasis:names:tc:opendocument:xmlns:style:1.0}name='Standard']/"
 _MARGINS = (
     _Margin("Headers and footers", r"word/(?:header|footer)\d*\.xml", (".",)),
+    _Margin("Headers and footers", r"styles\.xml", (_OWN_PAGE + "{*}header", _OWN_PAGE + "{*}footer")),
+    _Margin("Text boxes", r"xl/drawings/drawing\d*\.xml", (".//{*}txBody",)),
     _Margin("Comments", r"word/comments\.xml|(?:xl|ppt)/comments[\w/]*\.xml", (".//{*}comment", "{*}cm")),
     _Margin("Comments", r"content\.xml", (".//{*}annotation",)),
 )
@@ -43,7 +48,10 @@ def rewritten(package: zipfile.ZipFile) -> tuple[bytes, tuple[str, ...]]:
     if sum(part.file_size for part in parts) > _LARGEST_UNPACKED:
         raise Unreadable(TOO_LARGE)
     remarks = ["Its pictures are not shown."] if any(map(_PICTURE.fullmatch, package.namelist())) else []
-    rewrites = [*_TEXT_REWRITES, *workbooks.rewrites(package), *slides.rewrites(package)]
+    if any(part.filename.startswith("Object ") for part in parts):
+        remarks.append("Its charts and embedded objects are not shown.")
+    workbook = Workbook(package)
+    rewrites = [*_TEXT_REWRITES, *_raised_spans(package), *workbook.rewrites(), *slides.rewrites(package)]
     by_names = [(re.compile(rewrite.parts), rewrite) for rewrite in rewrites]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as copy:
@@ -54,7 +62,15 @@ def rewritten(package: zipfile.ZipFile) -> tuple[bytes, tuple[str, ...]]:
                 if times and rewrite.remark:
                     remarks.append(rewrite.remark)
             copy.writestr(part.filename, xml)
-    return packed.getvalue(), tuple(dict.fromkeys(remarks))
+    return packed.getvalue(), tuple(dict.fromkeys([*remarks, *workbook.remarks()]))
+
+
+def _raised_spans(package: zipfile.ZipFile) -> Iterator[Rewrite]:
+    """OpenDocument's superscripts, which are told by their style."""
+    content = unpacked(package, "content.xml") if "content.xml" in package.NameToInfo else b""
+    raised = rb'<style:style style:name="(\w+)"[^<>]*><style:text-properties [^<>]*?text-position="(?:super|[1-9])'
+    if styles := re.findall(raised, content):
+        yield Rewrite(r"content\.xml", rb'<text:span text:style-name="(?:%b)">' % b"|".join(styles), rb"\g<0>^")
 
 
 def margins(package: zipfile.ZipFile) -> str:
