@@ -14,7 +14,7 @@ from agy_slack.install.entry import DEFAULT_URL, Http, Launch, Stdio, entry_for
 from agy_slack.server.prompts import PROMPTS
 
 ROOT = Path(__file__).parents[1]
-STDIO = Stdio("/home/you/.local/bin/agy-slack", ("serve",))
+STDIO = Stdio("/home/you/.local/bin/agy-slack", ("serve", "--profile", "default"))
 HTTP = Http(DEFAULT_URL, {"Authorization": "Bearer YOUR-KEY"})
 
 FROM_PROMPTS = {"catchup": "catch_up", "standup": "standup", "draft": "draft_reply"}

@@ -6,12 +6,14 @@ A desktop client starts the server without the shell's variables, so `install` a
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from agy_slack.config import values, vault
 from agy_slack.config.model import Network, Settings
 from agy_slack.config.paths import secret_name
+from agy_slack.errors import Problem
 
 _PASSWORD = re.compile(r"(?s)\A([^:]*://[^:/]*):.*(?=@)")
 
@@ -61,6 +63,14 @@ def store_password(settings: Settings, environ: Mapping[str, str], *, use_keyrin
     proxy = _shell_proxy(environ)
     if proxy != without_password(proxy):
         vault.store_secret(secret_name(settings.profile, "proxy"), {"url": proxy}, use_keyring=use_keyring)
+
+
+def store_first_password(settings: Settings, environ: Mapping[str, str]) -> None:
+    """Where none is stored, an untested one can do no harm."""
+    given = from_environment(environ)
+    with suppress(Problem):
+        if with_password(settings, given, {}) == given:
+            store_password(settings, environ)
 
 
 def remove_password(settings: Settings) -> bool:

@@ -69,6 +69,8 @@ def profile_text(path: Path, choices: Choices) -> str:
     for key, value in as_table(choices).items():
         if value == old[key]:
             continue
+        if _update_in_place(document.get(key), old[key], value):
+            continue
         # Written afresh, because an inline value cannot take the place of [[tables]].
         if value is None or isinstance(document.get(key), tomlkit.items.AoT):
             del document[key]
@@ -79,6 +81,27 @@ def profile_text(path: Path, choices: Choices) -> str:
         elif value is not None:
             document[key] = value
     return tomlkit.dumps(document)
+
+
+def _update_in_place(written: object, old: object, new: object) -> bool:
+    """That keeps the comments inside a list. It can be done where each item stands for one entry."""
+    from tomlkit.items import Array
+
+    if not (isinstance(written, Array) and isinstance(old, list) and isinstance(new, list)) or len(written) != len(old):
+        return False
+    wanted = {_name_of(entry): entry for entry in new}
+    for index in reversed(range(len(old))):
+        entry = wanted.pop(_name_of(old[index]), None)
+        if entry is None:
+            del written[index]
+        elif entry != old[index]:
+            written[index] = entry
+    written.extend(wanted.values())
+    return True
+
+
+def _name_of(entry: object) -> object:
+    return entry["name"] if isinstance(entry, dict) else entry
 
 
 def as_table(choices: Choices) -> dict[str, object]:

@@ -13,6 +13,7 @@ from agy_slack.config.profile import Choices, read_profile
 MODE_VARIABLE = "SLACK_MCP_MODE"
 ZONE_VARIABLE = "SLACK_MCP_TZ"
 TOOLS_VARIABLE = "SLACK_MCP_TOOLS"
+ELICIT_VARIABLE = "SLACK_MCP_ELICIT"
 UPLOAD_VARIABLE = "SLACK_MCP_UPLOAD_DIRS"
 RULE_VARIABLES: dict[RuleKind, str] = {
     "allow": "SLACK_MCP_ALLOW_CHANNELS",
@@ -50,7 +51,7 @@ def load_settings(
         zone=given.zone or saved.zone,
         tools=tuple(choice for choice in (saved.tools, given.tools) if choice),
         upload_dirs=common_folders(saved.upload_dirs, given.upload_dirs),
-        elicit=_read(environ, "SLACK_MCP_ELICIT", values.parse_switch) is not False,
+        elicit=_read(environ, ELICIT_VARIABLE, values.parse_switch) is not False,
         network=network.merged(saved.network, given.network),
         team=saved.team,
     )

@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from agy_slack.install.report import FileReport
 from agy_slack.text import clean, redact
 
 _BEARER = re.compile(r"Bearer [^\s\"']+")
+_STRING = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')(?P<key> *[:=.])?""")
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,10 +33,18 @@ class Change:
         return self.before != self.after
 
     def diff(self) -> str:
-        # One line of context, because the neighbours hold other servers' secrets.
         old, new = ((text or "").splitlines() for text in (self.before, self.after))
-        lines = difflib.unified_diff(old, new, str(self.path), str(self.path), n=1, lineterm="")
+        lines = difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm="")
         return clean(redact(_BEARER.sub("Bearer [key hidden]", "\n".join(lines))))
+
+    def without_untouched_values(self) -> "Change":
+        """For showing. A line that changes may also hold other servers' secrets, as a one-line file does."""
+        old, new = (Counter(found[0] for found in _STRING.finditer(text or "")) for text in (self.before, self.after))
+
+        def shown(string: re.Match[str]) -> str:
+            return '"…"' if not string["key"] and old[string[0]] == new[string[0]] else string[0]
+
+        return Change(self.path, _STRING.sub(shown, self.before or ""), _STRING.sub(shown, self.after or ""))
 
     def apply(self, *, is_first: bool, private: bool) -> None:
         """`is_first` says that nothing in the file is ours yet. `private` counts only for a new file."""
@@ -54,7 +64,7 @@ class Change:
 
     def reported(self, client: str, *, dry_run: bool) -> FileReport:
         if dry_run:
-            return FileReport(str(self.path), client, bool(self), diff=self.diff())
+            return FileReport(str(self.path), client, bool(self), diff=self.without_untouched_values().diff())
         backup = str(backup_of(self.path)) if self and self.before is not None else None
         return FileReport(str(self.path), client, bool(self), backup)
 

@@ -99,7 +99,11 @@ def choose(saved: Choices, flags: Flags, environ: Mapping[str, str]) -> tuple[Ch
         for name, flag in ignored
     ]
     chosen = replace(chosen, network=network.merged(saved.network, given.network))
-    return flags.applied_to(replace(chosen, rules=rules, zone=given.zone or saved.zone)), notes
+    chosen = flags.applied_to(replace(chosen, rules=rules, zone=given.zone or saved.zone))
+    if "deny" in given.rules and "deny" in chosen.rules:  # The flag replaces the saved list, but both were given now.
+        denied = _keeping_ids((*chosen.rules["deny"], *given.rules["deny"]), rules["deny"])
+        chosen = replace(chosen, rules={**chosen.rules, "deny": denied})
+    return chosen, notes
 
 
 def save_sign_in_choices(selected: Settings, flags: Flags, team: str) -> None:
@@ -118,7 +122,7 @@ def _keeping_ids(entries: tuple[RuleEntry, ...], saved: tuple[RuleEntry, ...]) -
 
 
 def _folder(text: str) -> Path:
-    folder = values.parse_folder(os.path.abspath(os.path.expanduser(text)), "--upload-dir")  # noqa: PTH100, PTH111
+    folder = values.parse_folder(os.path.abspath(os.path.expanduser(values.tidy(text))), "--upload-dir")  # noqa: PTH100, PTH111
     if not folder.is_dir():
         raise BadInput(f"--upload-dir: {folder} is not a folder.", "Create it first. Repeat the flag for several.")
     return folder

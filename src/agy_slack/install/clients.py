@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 
@@ -148,8 +148,12 @@ def _claude_desktop_file(machine: Machine) -> Path:
     return (packaged[0] if packaged else machine.app_data / "Claude") / "claude_desktop_config.json"
 
 
+def _former_windsurf(machine: Machine) -> Path:
+    return machine.home / ".codeium" / "windsurf"
+
+
 def _windsurf_file(machine: Machine) -> Path:
-    current, former = machine.dot_config / "devin", machine.home / ".codeium" / "windsurf"
+    current, former = machine.dot_config / "devin", _former_windsurf(machine)
     return (former if former.exists() and not current.exists() else current) / "mcp_config.json"
 
 
@@ -293,3 +297,11 @@ _TABLE = (
     ),
 )
 CLIENTS = {client.name: client for client in _TABLE}
+FORMER_PLACES = {
+    "windsurf": replace(
+        CLIENTS["windsurf"],
+        user_file=lambda machine: _former_windsurf(machine) / "mcp_config.json",
+        user_skills=lambda machine: _former_windsurf(machine) / "skills",
+    )
+}
+"""A client that has moved its files may still read the old ones."""

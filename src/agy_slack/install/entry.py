@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from agy_slack.config.model import Settings
+from agy_slack.config.paths import DEFAULT_PROFILE
 from agy_slack.errors import BadConfig, BadInput
 from agy_slack.install.clients import CLIENTS, Client
 from agy_slack.text import quoted
@@ -39,6 +40,11 @@ def server_name(settings: Settings) -> str:
     if settings.demo:
         return DEMO_SERVER
     return f"agy-slack-{settings.profile}" if settings.profile else "agy-slack"
+
+
+def serving_words(settings: Settings) -> tuple[str, ...]:
+    """The default profile is named too, since some clients pass on a shell's SLACK_MCP_PROFILE."""
+    return ("serve", *(settings.selection_flags or ("--profile", DEFAULT_PROFILE)))
 
 
 def entry_for(client: Client, launch: Launch, existing: Json) -> Json:
@@ -92,7 +98,10 @@ def launch_of(client: Client, entry: Json) -> Launch:
 def _stdio_keys(client: Client, launch: Stdio, existing: Json) -> Json:
     _check_literal(client, launch.command, *launch.args, *launch.env.values())
     env = {"env": _table(existing, "env") | launch.env}
-    return {"command": launch.command, "args": list(launch.args), **(env if launch.env else {})}
+    args = launch.args
+    if "SLACK_MCP_PROFILE" in env["env"] and args[-2:] == ("--profile", DEFAULT_PROFILE):  # The user's own choice.
+        args = args[:-2]
+    return {"command": launch.command, "args": list(args), **(env if launch.env else {})}
 
 
 def _http_keys(client: Client, launch: Http, existing: Json) -> Json:

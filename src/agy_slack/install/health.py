@@ -1,6 +1,5 @@
 """The checks of `doctor` that concern clients. Those that concern Slack are shared with `slack_doctor`."""
 
-import json
 from pathlib import Path
 
 from agy_slack.config.model import Settings
@@ -8,11 +7,10 @@ from agy_slack.errors import Problem
 from agy_slack.install import command
 from agy_slack.install.clients import CLIENTS, Machine
 from agy_slack.install.config_file import ConfigFile
-from agy_slack.install.entry import server_name
+from agy_slack.install.entry import server_name, serving_words
 from agy_slack.install.proving import Prover
 from agy_slack.install.targets import config_files
 from agy_slack.models import Check
-from agy_slack.text import redact
 from agy_slack.wire import Json
 
 _EXTENSION = "Gemini extension"
@@ -46,9 +44,6 @@ def client_checks(settings: Settings, machine: Machine, workspace: Path | None, 
 
 def _entry_checks(file: ConfigFile, entry: Json, prover: Prover) -> list[Check]:
     checks = prover.check(file, entry)
-    if redact(text := json.dumps(entry, default=str)) != text:
-        fix = "Run `agy-slack login`, then delete the token from the entry."
-        checks.append(Check(file.client.title, "warn", f"{file.path} holds a Slack token.", fix))
     if file.client.name == "codex" and file.user_level and "mcp_optional_startup_grace_ms" not in file.read():
         what = "Codex may begin a turn without a server that takes over a second to start."
         fix = f"If the tools go missing, put `mcp_optional_startup_grace_ms = 0` at the top of {file.path}."
@@ -58,9 +53,10 @@ def _entry_checks(file: ConfigFile, entry: Json, prover: Prover) -> list[Check]:
 
 def _is_plainly_ours(entry: Json, settings: Settings) -> bool:
     """A project's config may come from anyone, so its command is run unasked only if it is this very program."""
-    ours = [*command.lasting_command(), "serve", *settings.selection_flags]
+    program, *words = command.lasting_command()
+    ways_to_serve = [[*words, *serving_words(settings)], [*words, "serve", *settings.selection_flags]]
     harmless = set(entry) <= {"type", "command", "args", "timeout", "tools", "env_vars"}
-    return harmless and entry.get("command") == ours[0] and entry.get("args") == ours[1:]
+    return harmless and entry.get("command") == program and entry.get("args") in ways_to_serve
 
 
 def _not_started(file: ConfigFile, settings: Settings) -> Check:

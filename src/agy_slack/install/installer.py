@@ -11,16 +11,28 @@ from agy_slack.config import credentials, files, network, values, vault
 from agy_slack.config.model import Settings
 from agy_slack.config.paths import profile_path
 from agy_slack.config.profile import RULE_KEYS, Choices, as_table, profile_text, read_profile
+from agy_slack.config.settings import ELICIT_VARIABLE
 from agy_slack.errors import BadInput, Problem
 from agy_slack.install import command, signin
 from agy_slack.install.add_ons import AddOns, Place
 from agy_slack.install.changes import Change, one_at_a_time
 from agy_slack.install.choices import Flags, choose
+from agy_slack.install.clients import CLIENTS
 from agy_slack.install.config_file import ConfigFile
-from agy_slack.install.entry import DEFAULT_URL, DEMO_SERVER, Http, Launch, Stdio, server_name, settings_in
+from agy_slack.install.entry import (
+    DEFAULT_URL,
+    DEMO_SERVER,
+    Http,
+    Launch,
+    Stdio,
+    server_name,
+    serving_words,
+    settings_in,
+)
 from agy_slack.install.proving import Prover
 from agy_slack.install.report import FileReport, Report
 from agy_slack.install.skill import skill_text
+from agy_slack.install.targets import with_related_files
 from agy_slack.models import Check
 
 
@@ -57,7 +69,8 @@ def install(request: Request, person: Person | None) -> Report:
     program = command.lasting_command()
     launch = _launch(request, program, key="unmade")
     skill = skill_text(settings, program) if any(map(request.gives_skill, request.targets)) else None
-    profile_change = None if settings.demo else _plan_profile(request, report, with_skill=skill is not None)
+    with_skill = skill is not None or _is_skill_elsewhere(request)
+    profile_change = None if settings.demo else _plan_profile(request, report, with_skill=with_skill)
     offered = None if settings.demo else credentials.environment_credential(os.environ)
     targets = [file for file in request.targets if _can_take(file, launch, report)]
     if not targets:
@@ -90,8 +103,10 @@ def install(request: Request, person: Person | None) -> Report:
 def uninstall(settings: Settings, targets: list[ConfigFile], place: Place, *, dry_run: bool) -> Report:
     report = Report(server_name(settings), dry_run)
     add_ons = AddOns(place, report)
+    targets = with_related_files(targets, place.machine, place.workspace)
     for file in targets:
-        _edit(file, lambda file: file.plan_uninstall(report.server), report, removing=True)
+        if _may_hold_ours(file):
+            _edit(file, lambda file: file.plan_uninstall(report.server), report, removing=True)
         for server in dict.fromkeys((report.server, DEMO_SERVER)):
             add_ons.distrust_reads(file.client, server)
             add_ons.remove_skill(file.client, server, leaving=targets)
@@ -100,6 +115,18 @@ def uninstall(settings: Settings, targets: list[ConfigFile], place: Place, *, dr
     elif report.files and not settings.demo and not dry_run:
         report.next_steps.append(f"Settings and any token are kept. `{settings.command('logout')}` removes the token.")
     return report
+
+
+def _may_hold_ours(file: ConfigFile) -> bool:
+    """A fault in a config that we never touched must not fail an uninstall."""
+    with suppress(Problem):
+        return "agy-slack" in (files.read_text(file.path) or "")
+    return True
+
+
+def _is_skill_elsewhere(request: Request) -> bool:
+    others = (client for client in CLIENTS.values() if all(file.client is not client for file in request.targets))
+    return any(request.place.has_skill(client, server_name(request.settings)) for client in others)
 
 
 def _settle_add_ons(request: Request, file: ConfigFile, skill: str | None, report: Report) -> None:
@@ -127,7 +154,9 @@ def _launch(request: Request, program: tuple[str, ...], key: str) -> Launch:
     settings = request.settings
     variables = request.flags.as_variables() if settings.demo else {}
     if request.url is None:
-        return Stdio(program[0], (*program[1:], "serve", *settings.selection_flags), variables)
+        if elicit := values.variable(os.environ, ELICIT_VARIABLE):  # It is about one client, not the profile.
+            variables[ELICIT_VARIABLE] = "on" if values.parse_switch(elicit, ELICIT_VARIABLE) else "off"
+        return Stdio(program[0], (*program[1:], *serving_words(settings)), variables)
     url = values.parse_url(values.tidy(request.url), "--http", example=DEFAULT_URL)
     if variables:
         raise BadInput("The demo has no profile for settings.", f"Set {', '.join(variables)} for `serve` instead.")
@@ -191,6 +220,7 @@ def _summary(choices: Choices) -> str:
 
 def _sign_in(settings: Settings, person: Person | None, report: Report) -> bool:
     """Returns whether the server should now be able to use Slack."""
+    network.store_first_password(settings, os.environ)
     may_replace = person.may_replace if person else lambda stored, offered: False
     report.checks += signin.adopt_environment_token(settings, os.environ, may_replace)
     try:

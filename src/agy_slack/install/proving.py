@@ -1,5 +1,6 @@
 """Turns what happens when an entry is started into checks, for `install` and `doctor` alike."""
 
+import json
 import socket
 import subprocess
 import time
@@ -15,7 +16,7 @@ from agy_slack.install.config_file import ConfigFile
 from agy_slack.install.entry import DEFAULT_PORT, Http, Stdio, launch_of, server_name
 from agy_slack.install.probe import NotListening, Proof, probe, started
 from agy_slack.models import Check
-from agy_slack.text import count, one_line
+from agy_slack.text import count, one_line, redact
 from agy_slack.wire import Json
 
 
@@ -43,6 +44,10 @@ class Prover:
         if entry.get("disabled") is True or entry.get("enabled") is False:
             fix = f"Switch it on in the client, or in {file.path}."
             checks.append(Check(file.client.title, "warn", "The entry is switched off.", fix))
+        if redact(text := json.dumps(entry, default=str)) != text:
+            login = self._settings.command("login")
+            fix = f"Run `{login}`, then delete the token from the entry, and its backups in {file.backup.parent}."
+            checks.append(Check(file.client.title, "warn", f"{file.path} holds a Slack token.", fix))
         return checks
 
     def _start(self, file: ConfigFile, entry: Json) -> Check:
@@ -69,7 +74,12 @@ class Prover:
             fix = f"Clients may not pass on your shell's variables. {reinstall}"
             return Check(title, "fail", f"{served} But slack_whoami fails: {one_line(outcome.whoami, 400)}", fix)
         first_line = outcome.whoami.partition("\n")[0]
-        return Check(title, "ok", f"{served} {one_line(first_line)}".strip())
+        if not first_line:
+            return Check(title, "ok", f"{served} It was not tried on Slack, since slack_whoami is not among them.")
+        if isinstance(launch, Http) and ("(demo)" in first_line) != self._settings.demo:
+            fix = f"Stop that server, and start `{self._serve_command(launch)}`."
+            return Check(title, "fail", f"{launch.url} serves another workspace: {one_line(first_line)}", fix)
+        return Check(title, "ok", f"{served} {one_line(first_line)}")
 
     def _attempt(self, launch: Stdio | Http) -> Proof | Problem:
         try:

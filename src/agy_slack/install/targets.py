@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from agy_slack.errors import BadInput
-from agy_slack.install.clients import CLIENTS, Client, Machine
+from agy_slack.install.clients import CLIENTS, FORMER_PLACES, Client, Machine
 from agy_slack.install.config_file import ConfigFile
 from agy_slack.models import Check
 from agy_slack.text import quoted
@@ -21,6 +21,17 @@ def config_files(names: Iterable[str], machine: Machine, workspace: Path | None)
     if workspace is None:
         return [ConfigFile(client, client.user_file(machine)) for client in clients]
     return [ConfigFile(c, workspace.absolute() / c.project_file, user_level=False) for c in clients if c.project_file]
+
+
+def with_related_files(files: list[ConfigFile], machine: Machine, workspace: Path | None) -> list[ConfigFile]:
+    """For an uninstall: also the clients that share one of these files, and a client's former file."""
+    paths = {file.path for file in files}
+    sharing = [file for file in config_files(CLIENTS, machine, workspace) if file.path in paths and file not in files]
+    former = [
+        FORMER_PLACES[file.client.name] for file in files if file.user_level and file.client.name in FORMER_PLACES
+    ]
+    moved = [ConfigFile(client, client.user_file(machine)) for client in former]
+    return [*files, *sharing, *(file for file in moved if file.path not in paths)]
 
 
 def select(
