@@ -198,6 +198,12 @@ def test_replacing_makes_no_mention_of_a_name_that_was_plain(world, plan):
     assert plan.data.decode().strip() == "Ask @alex or @li in #ops\n![](@U2) leads\n![](@U3) helps"
 
 
+def test_replacing_tells_lines_that_read_alike_apart(world, plan):
+    plan.data = b"- ![](@U2)\n- @maya"
+    world.confirm("canvas", action="replace", canvas="F1", text="- @maya\n- @maya\nend\n- @maya")
+    assert plan.data.decode().strip() == "- ![](@U2)\n- @maya\nend\n- ![](@U2)"
+
+
 def test_inviting_several_who_are_all_members_is_no_error(world):
     assert "already" in world.confirm("manage_channel", channel="#eng", invite="@maya,@li")
 

@@ -1,6 +1,7 @@
 """Settings, comments and secrets that an install or an uninstall could lose, leave behind or show."""
 
 import json
+import tomllib
 
 import pytest
 
@@ -38,6 +39,12 @@ def test_comments_inside_a_list_of_rules_are_kept(user, loopback):
     path = user.write(PROFILE, 'deny = [\n  "#eng", # legal said so\n  # "#design",\n]\n')
     user.run("install", "--client", "cursor", "--deny", "#eng,#ops", env=loopback.shell_with())
     assert all(kept in path.read_text() for kept in ("legal said so", '# "#design"', "C0ENG", "C0OPS"))
+
+
+def test_a_rule_is_saved_whatever_its_lists_layout(user):
+    path = user.write(PROFILE, 'deny = [\n    "#legal" # old\n  , "#hr" # private\n]\n')
+    user.run("install", "--client", "cursor", "--deny", "#hr,#ceo,#board")
+    assert tomllib.loads(path.read_text())["deny"] == ["#hr", "#ceo", "#board"]
 
 
 def test_the_default_entry_is_not_moved_by_a_shells_profile(user):

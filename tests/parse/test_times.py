@@ -224,3 +224,5 @@ def test_february_29_is_in_the_nearest_leap_year():
 )
 def test_the_end_of_a_stretch(typed, expected):
     assert shown(parse_future(typed, NOW, whole_day=True)) == expected
+    with pytest.raises(BadInput, match="no time of day"):
+        parse_future(typed, NOW, whole_day=False)

@@ -14,6 +14,7 @@ from tests.support.world import DAY, HOUR, cursor_in
         ("a has:link OR a has:pin", ["a has:link", "a has:pin"]),
         ("a has:link OR a is:thread", ["a has:link", "a is:thread"]),
         ("a from:@li OR b in:#ops", ["a from:@li", "b in:#ops"]),
+        ("from:@li has:link OR b", ["from:@li has:link", "b"]),
         ("(a from:@li) OR b", ["a from:@li", "b"]),
         ("(a -b) OR (b -a)", ["a -b", "b -a"]),
     ],
@@ -111,3 +112,8 @@ def test_no_scheduled_messages_says_for_whom(world):
 def test_a_wait_lasts_as_long_as_it_was_told(world):
     world.call("read", channel="#eng", wait=5)
     assert world.took >= 5
+
+
+def test_a_channel_in_capitals_is_no_file(world):
+    world.say("targets", where=world.slack.add_channel("fy2027q1", [world.me, world.maya]))
+    assert "targets" in world.call("read", channel="FY2027Q1")

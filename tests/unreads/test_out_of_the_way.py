@@ -141,5 +141,9 @@ def test_a_watch_searches_for_each_of_many_groups(large):
     watched(large, watch)
     large.wait(100)
     large.say("<!subteam^S98> help", where=large.slack.add_channel("far", [large.maya]), ago=0)
-    large.wait(100)
-    assert watched(large, watch) == ["@g8 help"]
+    large.wait(3 * HOUR)
+    seen = []
+    for _ in range(3):
+        seen += watched(large, watch)
+        large.wait(60)
+    assert seen == ["@g8 help"]

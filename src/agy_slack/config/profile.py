@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -62,6 +63,19 @@ def read_profile(path: Path) -> Choices:
 
 def profile_text(path: Path, choices: Choices) -> str:
     """The file as it should read with these choices. Comments and unchanged settings stay as they are."""
+    afresh, in_place = (_edited(path, choices, lists_in_place=each) for each in (False, True))
+    # In some layouts, tomlkit puts a new item behind a comment.
+    with suppress(tomllib.TOMLDecodeError):
+        if _in_any_order(tomllib.loads(in_place)) == _in_any_order(tomllib.loads(afresh)):
+            return in_place
+    return afresh
+
+
+def _in_any_order(table: dict[str, object]) -> dict[str, object]:
+    return {key: sorted(map(str, _items(value))) for key, value in table.items()}
+
+
+def _edited(path: Path, choices: Choices, *, lists_in_place: bool) -> str:
     import tomlkit
 
     document = tomlkit.parse(_plain(read_text(path) or _NEW_FILE))
@@ -69,7 +83,7 @@ def profile_text(path: Path, choices: Choices) -> str:
     for key, value in as_table(choices).items():
         if value == old[key]:
             continue
-        if _update_in_place(document.get(key), old[key], value):
+        if lists_in_place and _update_in_place(document.get(key), old[key], value):
             continue
         # Written afresh, because an inline value cannot take the place of [[tables]].
         if value is None or isinstance(document.get(key), tomlkit.items.AoT):

@@ -171,8 +171,8 @@ def parse_file(text: str) -> str | None:
 
 
 def names_a_file(text: str) -> bool:
-    """A channel's name is in lower case, and a file's ID has a digit."""
-    if re.fullmatch(r"F(?=.*[0-9])[A-Z0-9]{6,}", text.strip()):
+    """Only an ID that starts with F0 counts, since a channel's name may be typed in capitals too."""
+    if re.fullmatch(r"F0[A-Z0-9]{4,}", text.strip()):
         return True
     link = parse_link(text)
     return link is not None and bool(link.file or link.canvas_of)

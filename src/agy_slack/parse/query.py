@@ -150,18 +150,24 @@ def _in_brackets(terms: list[Term]) -> set[Term]:
 
 
 def _with_shared_filters(groups: list[list[Term]], in_brackets: set[Term]) -> Query:
-    """In `a OR b in:#eng`, the filter is for both. Where that is in doubt it stays in place, which loses no hit."""
     common = [term for term in groups[0] if not term.words and all(term in group for group in groups)]
-    own = [[term for term in group if not term.words and term not in common] for group in groups]
-    # As in `a from:@li OR b from:@maya`, these kinds are what the alternatives differ by.
-    groups_with = Counter(kind for filters in own for kind in {term.kind for term in filters})
-    lone = [[term for term in filters if groups_with[term.kind] == 1] for filters in own]
-    holders = [(group, filters) for group, filters in zip(groups, lone, strict=True) if filters]
-    spread = []
-    if len(holders) == 1 and len(holders[0][0]) > 1:
-        spread = [term for term in holders[0][1] if term not in in_brackets]
-    filters = tuple(dict.fromkeys([*common, *spread]))
+    rest = [[term for term in group if term not in common] for group in groups]
+    filters = tuple(dict.fromkeys([*common, *(term for term in _meant_for_all(rest) if term not in in_brackets)]))
     return Query(filters, tuple(tuple(term for term in group if term not in filters) for group in groups))
+
+
+def _meant_for_all(groups: list[list[Term]]) -> list[Term]:
+    """In `a OR b in:#eng`, the filter is for both. Where that is in doubt it stays in place, which loses no hit."""
+    groups_with = Counter(kind for group in groups for kind in {term.kind for term in group if not term.words})
+
+    def unrivalled_filters(group: list[Term]) -> list[Term]:
+        """In `a from:@li OR b from:@maya`, each `from:` has a rival."""
+        return [term for term in group if not term.words and groups_with[term.kind] == 1]
+
+    match list(filter(unrivalled_filters, groups)):
+        case [only_group] if any(term.words for term in only_group):
+            return unrivalled_filters(only_group)
+    return []
 
 
 def _keywords(terms: tuple[Term, ...]) -> tuple[Term, ...]:

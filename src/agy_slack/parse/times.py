@@ -27,6 +27,7 @@ _UNITS = {
     for name in names.split()
 }
 _DAY_PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 24)}
+_CALENDAR_UNITS = ("week", "month", "quarter", "year")
 _START_OF_WORK = time(9)
 _LAST_DOUBTFUL_HOUR, _EARLIEST_EVENING_HOUR = 7, 5
 _ALIASES = {
@@ -177,10 +178,10 @@ def _read(words: str, now: datetime, forward: bool) -> Span | None:
     if (elapsed := _duration(words, forward)) is not None:
         # In UTC, so that 4h is four real hours across a clock change.
         return _instant(now.astimezone(UTC) + elapsed)
-    if ending := re.fullmatch(r"end of (?:the )?(.+)", words):
-        stretch = f"this {ending[1]}" if ending[1] in ("week", "month", "quarter", "year") else ending[1]
-        span = _read(stretch, now, forward)
-        return span and Span(span.end, span.end)
+    if forward and words.startswith("end of "):  # Read forwards, a stretch runs to its end anyway.
+        named = re.sub(r"^end of (?:the )?", "", words)
+        stretch = _read(f"this {named}" if named in _CALENDAR_UNITS else named, now, forward)
+        return stretch if stretch and stretch.start != stretch.end else None
     if clock := re.search(_CLOCK, words):
         return _at_clock(clock, f"{words[: clock.start()]} {words[clock.end() :]}".strip(), now, forward)
 

@@ -41,7 +41,8 @@ async def find_old_threads(
 ) -> OldThreads:
     """`history` has been walked to just before the window, or to where an `earlier` look ended."""
     since, found, older = window.since or 0, OldThreads(), list(before_window)
-    scan, may_pass = _ParentScan(history, older), False
+    scan = _ParentScan(history, older)
+    is_worth_retrying = False
     await scan.until(_PARENTS_TO_SCAN)
     if not history.exhausted:
         search = _ReplySearch(sources, conversation, window)
@@ -59,20 +60,17 @@ async def find_old_threads(
         found.search_problem = search.problem
         if has_lost_some and not search.problem:
             found.search_problem = Unavailable("Search leaves out some replies here.")
-        may_pass = search.is_down or (scan.was_cut_short and found.search_problem is not None)
+        is_worth_retrying = search.is_down or (scan.was_cut_short and found.search_problem is not None)
     if not history.exhausted:
         found.scanned_to = history.latest + 1
     found.parents |= dict.fromkeys(reply.root for reply in in_window if reply.is_broadcast and reply.root < since)
     found.parents |= {parent.at: parent for parent in older if parent.replied_since(since)}
-    return _as_a_try(found, earlier or OlderParents(0, (), 0), may_pass=may_pass)
-
-
-def _as_a_try(found: OldThreads, earlier: OlderParents, *, may_pass: bool) -> OldThreads:
-    """Without the threads that earlier tries found, and with a next try if that could find more."""
-    seen, tries = set(earlier.found), earlier.tries + 1
-    found.parents = {root: parent for root, parent in found.parents.items() if root not in seen}
-    if may_pass and found.scanned_to and tries < _MOST_TRIES:
-        found.retry = OlderParents(found.scanned_to, (*earlier.found, *found.parents), tries)
+    already_found = earlier.found if earlier else ()
+    for root in already_found:
+        found.parents.pop(root, None)
+    tries = earlier.tries + 1 if earlier else 1
+    if is_worth_retrying and found.scanned_to and tries < _MOST_TRIES:
+        found.retry = OlderParents(found.scanned_to, (*already_found, *found.parents), tries)
     return found
 
 

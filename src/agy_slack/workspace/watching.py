@@ -1,20 +1,15 @@
 """What a watch has seen so far. Each outlasts a change of settings, which makes a new workspace."""
 
-from contextlib import suppress
-from dataclasses import replace
-
-from agy_slack.errors import Unavailable
 from agy_slack.models import message_key
-from agy_slack.parse.times import HOUR, moment_of
+from agy_slack.parse.times import HOUR, MINUTE, moment_of
 from agy_slack.records.messages import News
 from agy_slack.records.pages import Limits
 from agy_slack.records.positions import Lookout
-from agy_slack.records.unreads import Unreads
 from agy_slack.workspace.arrivals import POLL_SECONDS
-from agy_slack.workspace.unreads.progress import Progress
 from agy_slack.workspace.workspace import Workspace
 
-_MOST_PAGES = 3
+# After a break, the window stays where it was until each of the user's groups has had its search.
+_EVERY_TURN = 15 * MINUTE
 
 
 class ConversationWatch:
@@ -43,6 +38,7 @@ class NeedsMeWatch:
 
     def __init__(self) -> None:
         self._since: int | None = None
+        self._looked_at = self._searching_since = 0
         self._shown: dict[str, int] = {}
 
     async def news(self, workspace: Workspace, limits: Limits) -> News:
@@ -50,25 +46,18 @@ class NeedsMeWatch:
         self._since = since = self._since or now
         progress = await workspace.unreads.begin(since=since, only="needs_me")
         progress.shown_messages = set(self._shown)
-        page = await _scan(workspace, progress, limits)
+        progress.turn = now // MINUTE  # Within a minute, the last searches are reused.
+        page, _ = await workspace.unreads.page(progress, is_continued=False, links=False, limits=limits)
         messages = sorted((unread.message for unread in page.unreads), key=lambda message: message.at)
         for message in messages:
             if conversation := message.place.conversation:
                 self._shown[message_key(conversation.id, message.at)] = message.at
-        has_failed = progress.is_search_down or any(gap.kind == "failure" for gap in page.gaps)
-        if not (has_failed or page.backlogs or page.left.may_need_the_user):
+        has_failed = any(gap.kind == "failure" for gap in page.gaps)
+        if progress.is_search_down or now - self._looked_at > _EVERY_TURN:
+            self._searching_since = now
+        self._looked_at = now
+        if not has_failed and not page.backlogs and now - self._searching_since > _EVERY_TURN:
             self._since = max(since, now - HOUR)
             self._shown = {key: at for key, at in self._shown.items() if at >= self._since}
         parents = tuple(unread.parent for unread in page.unreads if unread.parent)
         return News(now=page.now, messages=tuple(messages), parents=parents, gaps=page.gaps)
-
-
-async def _scan(workspace: Workspace, progress: Progress, limits: Limits) -> Unreads:
-    """One call makes only so many searches, which someone in many user groups has more of."""
-    first, _ = await workspace.unreads.page(progress, is_continued=False, links=False, limits=limits)
-    pages = [first]
-    with suppress(Unavailable):
-        while len(pages) < _MOST_PAGES and any(not search.is_optional for search in progress.searches):
-            page, _ = await workspace.unreads.page(progress, is_continued=True, links=False, limits=limits)
-            pages.append(page)
-    return replace(Unreads.joined(pages), backlogs=first.backlogs)

@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Container
+from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -40,13 +42,14 @@ async def canvas_text(
     workspace: Workspace, typed: str, conversation: Conversation | None, replaces: Canvas | None = None
 ) -> CanvasText:
     """A line that it leaves as it was in the canvas that it `replaces` gains no mention, and loses none."""
-    as_stored = _stored_lines(replaces) if replaces else {}
-    text = "\n".join(as_stored.get(line, line) for line in without_blank_ends(clean(typed)).split("\n"))
+    lines = _lines(typed)
+    untouched = _untouched(lines, replaces) if replaces else {}
+    text = "\n".join(untouched.get(number, line) for number, line in enumerate(lines))
     if not text.strip():
         raise BadInput("The text is empty.", "Give the canvas's content, as Markdown.")
 
     linker = Linker(workspace, already_in(conversation))
-    [line] = await linker.link([Line(Box({"type": SECTION}), _parts(text, set(as_stored.values())))])
+    [line] = await linker.link([Line(Box({"type": SECTION}), _parts(text, untouched))])
     mentions = [part for part in line.parts if part.element["type"] != "usergroup"]
     pings = await linker.pings([Line(line.box, mentions)])
     markdown = "".join([await _written(workspace, part) for part in line.parts])
@@ -55,19 +58,23 @@ async def canvas_text(
     return CanvasText(markdown, printed, pings, urls, tuple(sorted(linker.plain_names)))
 
 
-def _stored_lines(canvas: Canvas) -> dict[str, str]:
-    """By how each is read."""
-    read, stored = (without_blank_ends(clean(each)).split("\n") for each in (canvas.text, canvas.markdown))
-    return dict(zip(read if len(read) == len(stored) else stored, stored, strict=True))
+def _lines(text: str) -> list[str]:
+    return without_blank_ends(clean(text)).split("\n")
 
 
-def _parts(text: str, untouched_lines: set[str]) -> list[Part]:
-    lines = text.split("\n")
-    line_ends = list(accumulate(len(line) + 1 for line in lines))
+def _untouched(lines: list[str], canvas: Canvas) -> dict[int, str]:
+    """Those of the lines that the canvas has already, by their number, as Slack stores them."""
+    read, stored = _lines(canvas.text), _lines(canvas.markdown)
+    matcher = SequenceMatcher(None, read if len(read) == len(stored) else stored, lines)
+    return {new + n: stored[old + n] for old, new, length in matcher.get_matching_blocks() for n in range(length)}
+
+
+def _parts(text: str, untouched_lines: Container[int]) -> list[Part]:
+    line_ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
     parts, end = [], 0
     for piece in _PIECE.finditer(text):
         element = token_element(piece["written"] or piece["token"] or "")
-        if piece["name"] and lines[bisect_right(line_ends, piece.start())] not in untouched_lines:
+        if piece["name"] and bisect_right(line_ends, piece.start()) not in untouched_lines:
             element = {"type": NAME, "text": piece["name"]}
         if element:
             parts += [text_part(text[end : piece.start()]), Part(element)]

@@ -112,21 +112,28 @@ class PeopleDirectory:
             if name.kind == "user_id":
                 fix = ("Use their @handle; ", Hint("slack_users"), " finds it.")
                 raise NotFound(f"Nobody has the ID {quoted(name.value)}.", *fix)
-        max_age = 0 if verify else _PROFILE_SECONDS
+        if verify:
+            return await self._checked_match(name.value, verify, among)
+        cached = await self._only_match(name.value, verify, among)
+        if self.loader.is_recent:
+            return cached
+        try:
+            current = await self.fetch(cached.id)
+        except SLACK_FAILURES:
+            return cached
+        if current and _still_goes_by(name.value, cached, current):
+            return current
+        self.loader.mark_outdated()
+        return await self._checked_match(name.value, verify, among)
+
+    async def _checked_match(self, name: str, verify: bool, among: Conversation | None) -> Person:
+        """Each round corrects the cache, so the next one has another answer or none."""
         while True:
-            cached = await self._only_match(name.value, verify, among)
-            if not verify and self.loader.is_recent:
-                return cached
-            try:
-                person = await self.fetch(cached.id, max_age)
-            except SLACK_FAILURES:
-                if verify:
-                    raise
-                return cached
-            max_age = 0
+            cached = await self._only_match(name, verify, among)
+            person = await self.fetch(cached.id, 0)
             if person is None:
                 self._cache.forget("people", cached.id)
-            elif _still_goes_by(name.value, cached, person):
+            elif _still_goes_by(name, cached, person):
                 return person
             self.loader.mark_outdated()  # The name may have gone to someone else.
 

@@ -1,5 +1,6 @@
 """Uses search to find where something happened."""
 
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
@@ -80,8 +81,6 @@ class Discovery:
             if found.failure:
                 progress.note_failure(f"Search failed: {found.failure}")
                 progress.is_search_down |= isinstance(found.failure, Unavailable)
-        if question.urgent_since < (dms.complete_from or 0) <= question.since:
-            progress.note_failure("Search did not get through the oldest DMs.")
         keeps_up = self._assumptions.hold(Assumption.LAG_HOURS)
         if keeps_up and activity.complete_from is not None and dms.complete_from is not None:
             progress.searched_to = max(activity.complete_from, dms.complete_from)
@@ -96,16 +95,21 @@ class Discovery:
             raise self._failure
 
     def _searches_for_me(self) -> list[PendingSearch]:
-        question, searches = self._question, []
-        if question.wants(Urgency.MENTION):
-            mentions = [f"<@{self._me}>", *(f"<!subteam^{group}>" for group in self._my_groups)]
-            since = question.urgent_since
-            searches += [PendingSearch(self._query(since, mention), since) for mention in mentions]
-        if question.searches_for_everyone:
-            since = question.since
-            searches += [PendingSearch(self._query(since, ping), since) for ping in ("<!channel>", "<!here>")]
+        question = self._question
+
+        def search_for(ping: str, since: int) -> PendingSearch:
+            return PendingSearch(self._query(since, ping), since)
+
         my_threads = self._query(question.since, f"with:<@{self._me}>", self._assumptions.threads_term)
-        return [PendingSearch(my_threads, question.since, finds_my_threads=True), *searches]
+        always = [PendingSearch(my_threads, question.since, finds_my_threads=True)]
+        in_turn: deque[PendingSearch] = deque()
+        if question.wants(Urgency.MENTION):
+            always.append(search_for(f"<@{self._me}>", question.urgent_since))
+            in_turn += (search_for(f"<!subteam^{group}>", question.urgent_since) for group in self._my_groups)
+        if question.searches_for_everyone:
+            in_turn += (search_for(ping, question.since) for ping in ("<!channel>", "<!here>"))
+        in_turn.rotate(-self._progress.turn * (_SEARCHES_AT_ONCE - len(always)))
+        return [*always, *in_turn]
 
     def _searches_for_threads(self, activity: Activity, mine: list[Conversation]) -> list[PendingSearch]:
         """For threads that the user only follows. Finding a conversation once hides the rest of it."""
@@ -153,15 +157,17 @@ class Discovery:
             self._activity("to:me", since, dms, _PAGES_FOR_DMS), self._group_dm_activity(mine)
         )
         to_me.hits += with_me.hits
-        if to_me.complete_from and with_me.complete_from:
-            # Their more recent days are covered with the channels.
-            to_me.complete_from = max(to_me.complete_from, min(with_me.complete_from, question.since))
+        has_stopped_short = any((found.complete_from or since) > since for found in (to_me, with_me))
+        is_told_by_coverage = (to_me.complete_from or since) > question.since
+        if has_stopped_short and not is_told_by_coverage:
+            self._progress.note_failure("Search did not get through the oldest DMs.")
         return to_me
 
     async def _group_dm_activity(self, mine: list[Conversation]) -> Activity:
         """`with:` also reaches those that Slack's list leaves out."""
         since = self._question.urgent_since
-        groups = [item for item in mine if item.kind == "group" and since < self._question.since]
+        looks_past_the_channels = since < self._question.since
+        groups = [item for item in mine if item.kind == "group"] if looks_past_the_channels else []
         query = self._query(since, f"with:<@{self._me}>")
         found = await find_activity(
             self._search, query, since, groups, self._assumptions, most_pages=2, pages_first=True

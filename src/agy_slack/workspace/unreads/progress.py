@@ -57,6 +57,8 @@ class Missed(NamedTuple):
 @dataclass
 class Progress:
     question: Question
+    turn: int = 0
+    """A call makes only so many searches. Someone who asks again and again changes this, to have them all made."""
     conversation_count: int = 0
     searched_to: int | None = None
     """How far back search showed all activity. None when it failed, or was seen to miss some."""

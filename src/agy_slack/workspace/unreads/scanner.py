@@ -187,8 +187,6 @@ class Scanner:
         return [check for kind in ("thread", "dm", "channel") for check in self._next_unlikely(waiting, kind, size)]
 
     def _next_unlikely(self, waiting: list[PendingCheck], kind: str, size: int) -> list[PendingCheck]:
-        if self._progress.question.only == "needs_me" and not self._is_first_call:
-            return []  # A watch goes on only for its searches, and will want the allowance again shortly.
         queue = [check for check in waiting if self._kind(check) == kind]
         tried = {check: found for check, found in self.findings.items() if not check.is_likely}
         tried = {check: found for check, found in tried.items() if self._kind(check) == kind}
