@@ -1,6 +1,5 @@
 """Prepares this machine: pinned npm packages, compiled bytecode, and a network that has only loopback."""
 
-import ctypes
 import fcntl
 import json
 import os
@@ -27,7 +26,6 @@ _COUNT_TOKENS = """
 const { countTokens } = require("gpt-tokenizer/encoding/o200k_base");
 console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map((text) => countTokens(text))));
 """
-_CLONE_NEWUSER, _CLONE_NEWNET = 0x1000_0000, 0x4000_0000
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
 
 PYTHON_ENVIRONMENT = {
@@ -94,8 +92,10 @@ def _compile_bytecode() -> None:
 def _leave_the_network() -> None:
     """From here on, neither this process nor any that it starts can reach another host."""
     user, group = os.getuid(), os.getgid()
-    if ctypes.CDLL(None, use_errno=True).unshare(_CLONE_NEWUSER | _CLONE_NEWNET):
-        sys.exit(f"Cannot make a network namespace: {os.strerror(ctypes.get_errno())}. Allow user namespaces.")
+    try:
+        os.unshare(os.CLONE_NEWUSER | os.CLONE_NEWNET)
+    except OSError as error:
+        sys.exit(f"Cannot make a network namespace: {error.strerror}. Allow user namespaces.")
     for name, content in {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}.items():
         Path("/proc/self", name).write_text(content, encoding="ascii")
     with socket.socket() as handle:

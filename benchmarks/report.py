@@ -66,7 +66,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Markdown, padded so that it also reads well in a terminal."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     rule = ["-" * width for width in widths]
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in (header, rule, *rows))
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in (header, rule, *rows))
 
 
 def publish(marker: str, text: str) -> None:

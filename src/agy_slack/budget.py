@@ -7,12 +7,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Itera
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any
 
 from agy_slack.errors import Unavailable
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 _GRACE_SECONDS = 2.5  # After the last Slack call, to put a partial answer together.
 _STALL_SECONDS = 15.0
@@ -152,12 +149,12 @@ async def idle(seconds: float) -> None:
     await asyncio.sleep(seconds)
 
 
-def background(work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+def background[T](work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
     """Start work that outlives the call in hand, and so is free of its budget."""
     return asyncio.create_task(work, context=contextvars.Context())
 
 
-async def together(*work: Awaitable[T]) -> list[T]:
+async def together[T](*work: Awaitable[T]) -> list[T]:
     """Like `gather`, but a failure also stops the rest."""
     tasks = [asyncio.ensure_future(item) for item in work]
     try:
@@ -167,18 +164,18 @@ async def together(*work: Awaitable[T]) -> list[T]:
             task.cancel()
 
 
-async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+async def both[T, U](first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
     results: list[Any] = await together(first, second)
     return results[0], results[1]
 
 
-async def stop(*tasks: "asyncio.Future[Any]") -> None:
+async def stop(*tasks: asyncio.Future[Any]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def join(task: "asyncio.Future[T]") -> T:
+async def join[T](task: asyncio.Future[T]) -> T:
     """Wait, within this budget, for work that others share."""
     await asyncio.wait([task], timeout=None if math.isinf(remaining()) else max(remaining(), 0) + 0.1)
     if not task.done():
@@ -186,7 +183,7 @@ async def join(task: "asyncio.Future[T]") -> T:
     return task.result()
 
 
-async def share(task: "asyncio.Future[T]", owner: Budget, again: Callable[[], Awaitable[T]]) -> T:
+async def share[T](task: asyncio.Future[T], owner: Budget, again: Callable[[], Awaitable[T]]) -> T:
     """Join work that runs on `owner`'s budget. A caller with more time than that does not inherit its failure."""
     try:
         return await join(task)
@@ -205,7 +202,7 @@ class Recent:
         self._seconds, self._size = seconds, size
         self._answers: dict[object, tuple[float, asyncio.Future[Any], Budget]] = {}
 
-    async def get(self, key: object, fetch: Callable[[], Awaitable[T]], max_age: float = math.inf) -> T:
+    async def get[T](self, key: object, fetch: Callable[[], Awaitable[T]], max_age: float = math.inf) -> T:
         asked, answer, owner = self._answers.get(key, (-math.inf, None, _UNLIMITED))
         failed = answer is not None and answer.done() and (answer.cancelled() or answer.exception())
         if answer is None or failed or clock() - asked >= min(self._seconds, max_age):

@@ -1,10 +1,9 @@
 """Failures that we expect. Each says what happened and what to do next."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-if TYPE_CHECKING:
-    from agy_slack.models import Conversation, Person
+lazy from agy_slack.models import Conversation, Person
 
 
 class Hint:
@@ -31,7 +30,7 @@ class Problem(Exception):
 
     code = "failed"
 
-    def __init__(self, what: str, *advice: str | Hint, candidates: Iterable["Person | Conversation"] = ()) -> None:
+    def __init__(self, what: str, *advice: str | Hint, candidates: Iterable[Person | Conversation] = ()) -> None:
         self.what = what
         self.advice: Phrase = advice
         self.candidates = tuple(candidates)

@@ -233,7 +233,7 @@ class Message:
         return self.raw.get("subtype") == "thread_broadcast"
 
     @property
-    def quoted_parent(self) -> "Message | None":
+    def quoted_parent(self) -> Message | None:
         """History gives one with a reply that was also sent to the channel."""
         return Message.parse(self.raw["root"]) if field_of(self.raw, "root", "ts") else None
 

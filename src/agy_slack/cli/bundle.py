@@ -9,6 +9,8 @@ from agy_slack.cli.install import selected_workspace
 from agy_slack.cli.options import demo_option, json_option, profile_option
 from agy_slack.errors import BadInput
 from agy_slack.text import clean
+lazy from agy_slack.install.bundle import bundle_bytes
+lazy from agy_slack.install.entry import server_name
 
 
 @click.command(
@@ -27,9 +29,6 @@ def bundle(path: Path, demo: bool, profile: str | None, as_json: bool) -> None:
 
     PATH is a folder or a .mcpb file, which is replaced. The bundle holds no token and none of your settings.
     """
-    from agy_slack.install.bundle import bundle_bytes
-    from agy_slack.install.entry import server_name
-
     settings = selected_workspace(profile, demo)
     try:
         if path.is_dir():

@@ -1,9 +1,17 @@
 """Shell completion. Channels and people come from the cache, so a Tab never waits for Slack."""
 
+lazy import asyncio
+lazy from contextlib import suppress
+
 import click
+lazy from click.shell_completion import get_completion_class
 
 from agy_slack.cli.checks import show_json
 from agy_slack.cli.options import json_option
+lazy from agy_slack.config.settings import load_settings
+lazy from agy_slack.errors import Problem
+lazy from agy_slack.session.session import Session
+lazy from agy_slack.workspace.completion import names_from_cache
 
 
 @click.command(
@@ -18,8 +26,6 @@ Examples:
 @click.pass_context
 def completion(ctx: click.Context, shell: str, as_json: bool) -> None:
     """Print the script for shell completion of commands, channels and people."""
-    from click.shell_completion import get_completion_class
-
     writer = get_completion_class(shell)
     assert writer is not None
     script = writer(ctx.find_root().command, {}, "agy-slack", "_AGY_SLACK_COMPLETE").source()
@@ -30,14 +36,6 @@ def completion(ctx: click.Context, shell: str, as_json: bool) -> None:
 
 
 def complete_name(kind: str, typed: str, *, demo: bool, profile: str | None) -> list[str]:
-    import asyncio
-    from contextlib import suppress
-
-    from agy_slack.config.settings import load_settings
-    from agy_slack.errors import Problem
-    from agy_slack.session.session import Session
-    from agy_slack.workspace.completion import names_from_cache
-
     before, comma, last = typed.rpartition(",")
 
     async def find() -> list[str]:

@@ -1,11 +1,19 @@
 """`demo`."""
 
 import sys
+lazy import asyncio
+lazy import shutil
 
 import click
 
 from agy_slack.cli.checks import show_json
 from agy_slack.cli.options import json_option
+lazy from agy_slack.cli import tour
+lazy from agy_slack.cli.output import console_for
+lazy from agy_slack.config.paths import demo_dir
+lazy from agy_slack.errors import BadConfig
+lazy from agy_slack.models import Check
+lazy from agy_slack.present.as_json.shapes import Scene
 
 
 @click.command(
@@ -26,12 +34,6 @@ def demo(pause: bool | None, reset: bool, as_json: bool) -> None:
     if reset:
         _reset(as_json)
         return
-    import asyncio
-
-    from agy_slack.cli import tour
-    from agy_slack.cli.output import console_for
-    from agy_slack.present.as_json.shapes import Scene
-
     scenes = asyncio.run(tour.play())
     if as_json:
         listed = [Scene(question=s.question, tool=s.tool, arguments=s.arguments, result=s.result) for s in scenes]
@@ -42,12 +44,6 @@ def demo(pause: bool | None, reset: bool, as_json: bool) -> None:
 
 
 def _reset(as_json: bool) -> None:
-    import shutil
-
-    from agy_slack.config.paths import demo_dir
-    from agy_slack.errors import BadConfig
-    from agy_slack.models import Check
-
     for folder in (demo_dir() / "writes", demo_dir() / "cache"):
         try:
             if folder.exists():

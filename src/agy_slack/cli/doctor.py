@@ -2,15 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import asyncio
+lazy from functools import partial
 
 import click
 
 from agy_slack.cli.checks import show_checks, show_json
 from agy_slack.cli.options import demo_option, json_option, profile_option
-
-if TYPE_CHECKING:
-    from agy_slack.models import Check
+lazy from agy_slack.cli.output import plain_limits
+lazy from agy_slack.cli.probing import probe_report
+lazy from agy_slack.config.settings import load_settings, selected
+lazy from agy_slack.install.clients import Machine
+lazy from agy_slack.install.health import client_checks
+lazy from agy_slack.install.report import passed
+lazy from agy_slack.models import Check
+lazy from agy_slack.present.wording.probe import every_verdict
+lazy from agy_slack.records.listings import Diagnosis
+lazy from agy_slack.session.session import Session
 
 
 @click.command(
@@ -47,36 +55,19 @@ def doctor(workspace: Path | None, probe: bool, demo: bool, profile: str | None,
     if as_json:
         show_json(checks)
 
-    from agy_slack.install.report import passed
-
     if not passed(checks):
         sys.exit(1)
 
 
-def _probe(demo: bool, profile: str | None, as_json: bool) -> list["Check"]:
-    from agy_slack.cli.probing import probe_report
-    from agy_slack.config.settings import load_settings
-    from agy_slack.present.wording.probe import every_verdict
-
+def _probe(demo: bool, profile: str | None, as_json: bool) -> list[Check]:
     checks = every_verdict(probe_report(load_settings(profile=profile, demo=demo)))
     if not as_json:
         show_checks(checks)
     return checks
 
 
-def _check_everything(workspace: Path | None, demo: bool, profile: str | None, as_json: bool) -> list["Check"]:
-    import asyncio
-    from functools import partial
-
-    from agy_slack.cli.output import plain_limits
-    from agy_slack.config.settings import load_settings, selected
-    from agy_slack.install.clients import Machine
-    from agy_slack.install.health import client_checks
-    from agy_slack.install.report import passed
-    from agy_slack.records.listings import Diagnosis
-    from agy_slack.session.session import Session
-
-    async def slack_checks() -> list["Check"]:
+def _check_everything(workspace: Path | None, demo: bool, profile: str | None, as_json: bool) -> list[Check]:
+    async def slack_checks() -> list[Check]:
         async with Session(partial(load_settings, profile=profile, demo=demo), has_every_tool=True) as session:
             diagnosis = await session.call("slack_doctor", {}, plain_limits())
         assert isinstance(diagnosis, Diagnosis)

@@ -3,19 +3,25 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from agy_slack.cli import asking
 from agy_slack.cli.checks import show_checks, show_json
 from agy_slack.cli.options import demo_option, json_option, profile_option, tools_option
-
-if TYPE_CHECKING:
-    from agy_slack.config.model import Settings
-    from agy_slack.install.clients import Machine
-    from agy_slack.install.installer import Request
-    from agy_slack.install.report import Report
+lazy from agy_slack.cli.login import Terminal
+lazy from agy_slack.config.model import Settings
+lazy from agy_slack.config.settings import selected
+lazy from agy_slack.errors import BadInput
+lazy from agy_slack.install import installer, targets
+lazy from agy_slack.install.add_ons import Place
+lazy from agy_slack.install.choices import Flags
+lazy from agy_slack.install.clients import CLIENTS, Machine
+lazy from agy_slack.install.entry import DEFAULT_URL, server_name
+lazy from agy_slack.install.installer import Request
+lazy from agy_slack.install.report import Report, passed
+lazy from agy_slack.install.targets import found_clients
+lazy from agy_slack.present.as_json.shapes import ConfigFile
 
 _client_option = click.option(
     "--client",
@@ -93,13 +99,6 @@ def install(
     The mode, rules, zone, tools and upload folders are saved in your profile. A flag replaces its saved value,
     leaving it out keeps it, and '' clears it.
     """
-    from agy_slack.cli.login import Terminal
-    from agy_slack.install import installer, targets
-    from agy_slack.install.add_ons import Place
-    from agy_slack.install.choices import Flags
-    from agy_slack.install.clients import Machine
-    from agy_slack.install.entry import DEFAULT_URL
-
     settings, machine = selected_workspace(profile, demo), Machine()
     attended = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
     files, skipped = targets.select(clients or _offer(machine, attended), machine, workspace, http=url is not None)
@@ -134,10 +133,6 @@ def uninstall(
     Without --client, out of every client that has it. Trusted reads, the skill and the demo's entry go too.
     Your token and settings stay.
     """
-    from agy_slack.install import installer, targets
-    from agy_slack.install.add_ons import Place
-    from agy_slack.install.clients import CLIENTS, Machine
-
     if clients and clients != (targets.ALL,):
         files, _ = targets.select(clients, Machine(), workspace)
     else:
@@ -146,19 +141,13 @@ def uninstall(
     _finish(installer.uninstall(selected_workspace(profile, demo), files, place, dry_run=dry_run), as_json)
 
 
-def selected_workspace(profile: str | None, demo: bool) -> "Settings":
-    from agy_slack.config.settings import selected
-
+def selected_workspace(profile: str | None, demo: bool) -> Settings:
     if demo and profile is not None:
         raise click.UsageError("The demo has no profile. Use --demo or --profile, not both.")
     return selected(profile=profile, demo=demo)
 
 
-def _offer(machine: "Machine", attended: bool) -> list[str]:
-    from agy_slack.errors import BadInput
-    from agy_slack.install.clients import CLIENTS
-    from agy_slack.install.targets import found_clients
-
+def _offer(machine: Machine, attended: bool) -> list[str]:
     found = ", ".join(found_clients(machine))
     summary = f"Found on this machine: {found}." if found else "Found no client on this machine."
     if not attended:
@@ -172,10 +161,8 @@ def _offer(machine: "Machine", attended: bool) -> list[str]:
     return [click.prompt("Install into", default="all" if found else None)]
 
 
-def _offer_add_ons(request: "Request") -> "Request":
+def _offer_add_ons(request: Request) -> Request:
     """Asks about each one that no flag has settled, if some client could have it and does not."""
-    from agy_slack.install.entry import server_name
-
     server, clients = server_name(request.settings), [file.client for file in request.targets]
     trust_files = filter(None, (request.place.trust_file(client, server) for client in clients))
     if request.trust_reads is None and not all(file.is_installed() for file in trust_files):
@@ -190,12 +177,8 @@ def _offer_add_ons(request: "Request") -> "Request":
     return request
 
 
-def _finish(report: "Report", as_json: bool) -> None:
-    from agy_slack.install.report import passed
-
+def _finish(report: Report, as_json: bool) -> None:
     if as_json:
-        from agy_slack.present.as_json.shapes import ConfigFile
-
         files = [
             ConfigFile(path=f.path, client=f.client, changed=f.changed, backup=f.backup, diff=f.diff)
             for f in report.files

@@ -3,6 +3,8 @@
 import click
 
 from agy_slack.cli.options import all_option, demo_option, json_option, profile_option
+lazy from agy_slack.cli.terminal import ToolRun
+lazy from agy_slack.tools.catalog import entries
 
 
 @click.command(
@@ -21,8 +23,5 @@ def log(everything: bool, demo: bool, profile: str | None, as_json: bool) -> int
 
     It gives when, by which client, what kind, where, the link and the outcome. It keeps no text.
     """
-    from agy_slack.cli.terminal import ToolRun
-    from agy_slack.tools.catalog import entries
-
     listing = entries()["slack_undo"].load()
     return ToolRun(listing, {}, demo=demo, profile=profile, as_json=as_json, everything=everything).run()

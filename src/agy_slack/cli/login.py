@@ -1,15 +1,15 @@
 """`login`."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from agy_slack.cli.checks import show_checks, show_json
 from agy_slack.cli.options import json_option, profile_option, tools_option
-
-if TYPE_CHECKING:
-    from agy_slack.config.model import Settings
+lazy from agy_slack.cli.signing_in import SignIn
+lazy from agy_slack.config.model import Settings
+lazy from agy_slack.config.settings import load_settings
+lazy from agy_slack.install.choices import Flags
 
 
 @click.command(
@@ -44,10 +44,6 @@ def login(
     Opens Slack's create-app page with everything filled in, takes the token at a hidden prompt or on stdin,
     checks it with Slack and stores it. With --client-id, you only choose Allow in the browser.
     """
-    from agy_slack.cli.signing_in import SignIn
-    from agy_slack.config.settings import load_settings
-    from agy_slack.install.choices import Flags
-
     if create_shared_app and (client_id is not None or team is not None):
         raise click.UsageError("--create-shared-app comes first and alone. Its last step gives the client ID.")
     signing_in = SignIn(
@@ -77,11 +73,7 @@ def login(
 class Terminal:
     """The person, for an `install` that has one to ask."""
 
-    def log_in(self, settings: "Settings") -> None:
-        from agy_slack.cli.signing_in import SignIn
-        from agy_slack.config.settings import load_settings
-        from agy_slack.install.choices import Flags
-
+    def log_in(self, settings: Settings) -> None:
         saved = load_settings(profile=settings.profile)
         show_checks(SignIn(saved, Flags(), readonly=saved.mode == "readonly").offer())
 

@@ -1,14 +1,19 @@
 """`logout`."""
 
-from typing import TYPE_CHECKING
+lazy import shutil
+lazy from contextlib import suppress
 
 import click
 
 from agy_slack.cli.checks import show_json
 from agy_slack.cli.options import json_option, profile_option
-
-if TYPE_CHECKING:
-    from agy_slack.config.model import Settings
+lazy from agy_slack.config import credentials, network
+lazy from agy_slack.config.model import Settings
+lazy from agy_slack.config.paths import cache_dir
+lazy from agy_slack.config.settings import select_profile
+lazy from agy_slack.errors import Problem
+lazy from agy_slack.install import browser, signin
+lazy from agy_slack.models import Check
 
 
 @click.command(
@@ -24,14 +29,6 @@ def logout(profile: str | None, as_json: bool) -> None:
 
     A token from the browser sign-in is revoked too.
     """
-    import shutil
-
-    from agy_slack.config import credentials, network
-    from agy_slack.config.model import Settings
-    from agy_slack.config.paths import cache_dir
-    from agy_slack.config.settings import select_profile
-    from agy_slack.models import Check
-
     settings = Settings(profile=select_profile(profile))
     said = [_sign_out(settings)]
     if credentials.remove_http_key(settings):
@@ -48,13 +45,7 @@ def logout(profile: str | None, as_json: bool) -> None:
         click.echo("\n".join(said))
 
 
-def _sign_out(settings: "Settings") -> str:
-    from contextlib import suppress
-
-    from agy_slack.config import credentials
-    from agy_slack.errors import Problem
-    from agy_slack.install import browser, signin
-
+def _sign_out(settings: Settings) -> str:
     stored = credentials.token_if_readable(settings)
     if stored is None or stored.credential.grant is None:
         if credentials.remove_token(settings):

@@ -14,6 +14,10 @@ from agy_slack import __version__
 from agy_slack.cli import exits
 from agy_slack.errors import BadInput, Problem
 from agy_slack.tools.catalog import entries
+lazy from agy_slack.cli.hints import Speller
+lazy from agy_slack.cli.output import Output
+lazy from agy_slack.cli.tools import tool_command
+lazy from agy_slack.parse.names import closest
 
 # The module, and the line for the overview, so that `--help` need not import them.
 _READING = {
@@ -58,12 +62,8 @@ class _Commands(click.Group):
             command: click.Command = getattr(import_module(f"agy_slack.cli.{_OWN[name][0]}"), name)
             return command
         if name in _TOOLS:
-            from agy_slack.cli.tools import tool_command
-
             return tool_command(_TOOLS[name])
         if not ctx.resilient_parsing and not name.startswith("-"):
-            from agy_slack.parse.names import closest
-
             similar = closest(name, self.list_commands(ctx), 1)
             ctx.fail(f"No such command {name!r}." + (f" Did you mean {similar[0]}?" if similar else ""))
         return None
@@ -136,9 +136,6 @@ def _advice_for(error: click.ClickException) -> str:
 
 
 def _fail(problem: Problem) -> int:
-    from agy_slack.cli.hints import Speller
-    from agy_slack.cli.output import Output
-
     return Output(Speller(), as_json=_wants_json()).report(problem)
 
 
@@ -148,7 +145,7 @@ def main() -> NoReturn:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         sys.exit(_run())
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         sys.exit(exits.INTERRUPTED)
     except BrokenPipeError:
         os._exit(exits.BROKEN_PIPE)

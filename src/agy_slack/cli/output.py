@@ -2,9 +2,11 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from agy_slack.cli import exits
 from agy_slack.cli.hints import Speller
@@ -14,9 +16,8 @@ from agy_slack.present.wording.outlines import failure_in
 from agy_slack.records.pages import Limits, Page, Record
 from agy_slack.records.texts import FileContent
 from agy_slack.writes.plan import Preview
-
-if TYPE_CHECKING:
-    from rich.console import Console
+lazy from agy_slack.present.as_json.output import as_json
+lazy from agy_slack.present.screen.view import Screen
 
 _SECONDS = 22
 # Long enough to wait for a minute's allowance.
@@ -29,9 +30,7 @@ def plain_limits() -> Limits:
     return FOR_A_MODEL.limits(_SECONDS, ROOM_FOR_A_MODEL)
 
 
-def console_for(stream: TextIO) -> "Console":
-    from rich.console import Console
-
+def console_for(stream: TextIO) -> Console:
     is_plain = not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return Console(file=stream, width=_size(stream).columns or None, color_system=None if is_plain else "standard")
 
@@ -63,8 +62,6 @@ class Output:
         """Prints it, and returns the exit code."""
         failure = failure_in(result)
         if self._as_json:
-            from agy_slack.present.as_json.output import as_json
-
             _write(as_json(result, self._spell), sys.stdout)
         elif failure:
             _write(f"Error: {self.drawn(result, sys.stderr)}", sys.stderr)
@@ -80,10 +77,6 @@ class Output:
     def drawn(self, result: Record | Problem, stream: TextIO) -> str:
         if not stream.isatty():
             return self._markdown(result)
-        from rich.text import Text
-
-        from agy_slack.present.screen.view import Screen
-
         console = console_for(stream)
         with console.capture() as captured:
             console.print(Text("\n").join(Screen(console, self._spell).rows(result)), soft_wrap=True, end="")

@@ -4,13 +4,12 @@ import asyncio
 import sys
 from collections.abc import Awaitable
 from contextlib import ExitStack
-from typing import TypeVar
+
+lazy from rich import progress
 
 from agy_slack.cli.output import console_for
 from agy_slack.progress import Tally, watching
 from agy_slack.records.pages import Page
-
-T = TypeVar("T")
 
 
 class Progress:
@@ -25,7 +24,7 @@ class Progress:
         """rich formats this afresh for each frame."""
         return f"{self._fetched:,} so far" if self._fetched else str(self._tally)
 
-    async def during(self, work: Awaitable[T]) -> T:
+    async def during[T](self, work: Awaitable[T]) -> T:
         with ExitStack() as showing:
             self._tally = showing.enter_context(watching())
             if sys.stderr.isatty():
@@ -34,8 +33,6 @@ class Progress:
             return await work
 
     def _start(self, showing: ExitStack) -> None:
-        from rich import progress
-
         columns = ("Waiting for Slack", progress.BarColumn(20), progress.TimeElapsedColumn(), "{task.fields[fetched]}")
         bar = progress.Progress(*columns, console=console_for(sys.stderr), transient=True, redirect_stdout=False)
         # Slack does not say how much there is, so the bar pulses.

@@ -17,6 +17,7 @@ from agy_slack.records.messages import FileFacts
 from agy_slack.session.session import Session
 from agy_slack.text import clean, file_size
 from agy_slack.workspace.workspace import Workspace
+lazy from agy_slack.present.as_json.output import dumps
 
 _SECONDS = 60
 _NOT_IN_A_NAME = re.compile(r'[/\\:*?"<>|]')
@@ -40,8 +41,6 @@ def save(destination: str, arguments: Mapping[str, object], *, demo: bool, profi
     facts, data = asyncio.run(fetch())
     saved = _write_new(_free_names(path, facts) if path.is_dir() else iter([path]), data)
     if as_json:
-        from agy_slack.present.as_json.output import dumps
-
         click.echo(dumps({"saved": str(saved)}))
     else:
         click.echo(f"Saved {file_size(len(data))} to {clean(str(saved))}")

@@ -1,19 +1,23 @@
 """`serve`."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from importlib import import_module
 
 import click
 
 from agy_slack.cli.options import demo_option, json_option, profile_option
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from agy_slack.config.model import Settings
+lazy from agy_slack.cli.checks import show_json
+lazy from agy_slack.config.credentials import ensure_http_key
+lazy from agy_slack.config.model import Settings
+lazy from agy_slack.config.settings import load_settings
+lazy from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
+lazy from agy_slack.server.http import listen, serve_http, url_of
+lazy from agy_slack.server.stdio import serve_stdio
+lazy from agy_slack.session.session import Session
+lazy from agy_slack.tools.catalog import served
 
 
 @click.command(
@@ -37,11 +41,7 @@ def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: s
     if not http and (host is not None or port is not None or as_json):
         raise click.UsageError("--host, --port and --json need --http.")
     with _importing():
-        from agy_slack.config.settings import load_settings
-        from agy_slack.server.stdio import serve_stdio
-        from agy_slack.session.session import Session
-        from agy_slack.tools.catalog import served
-
+        import_module("agy_slack.server.app")
         for entry in served(()):
             entry.load()
 
@@ -52,13 +52,7 @@ def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: s
         serve_stdio(Session(load))
 
 
-def _serve_http(load: "Callable[[], Settings]", host: str | None, port: int | None, *, as_json: bool) -> None:
-    from agy_slack.cli.checks import show_json
-    from agy_slack.config.credentials import ensure_http_key
-    from agy_slack.install.entry import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
-    from agy_slack.server.http import listen, serve_http, url_of
-    from agy_slack.session.session import Session
-
+def _serve_http(load: Callable[[], Settings], host: str | None, port: int | None, *, as_json: bool) -> None:
     settings = load()
     with listen(host or DEFAULT_HOST, DEFAULT_PORT if port is None else port) as listener:
         key = None if settings.demo else ensure_http_key(settings)

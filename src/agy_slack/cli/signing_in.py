@@ -169,7 +169,7 @@ class SignIn:
         try:
             credential = credentials.find_credential(self.settings)
             verified = self._verified(credential)
-        except (NotSignedIn, BadInput):
+        except NotSignedIn, BadInput:
             return []
         if not verified.me.is_org_wide:
             return []

@@ -11,6 +11,10 @@ from agy_slack.errors import BadInput
 from agy_slack.tools.catalog import Entry
 from agy_slack.tools.params import CONFIRM, Count, Param, Seconds, Switch
 from agy_slack.tools.spec import Tool
+lazy from agy_slack.cli.completion import complete_name
+lazy from agy_slack.cli.saving import save
+lazy from agy_slack.cli.terminal import ToolRun
+lazy from agy_slack.documents.plain import decoded
 
 # Each of these can say where by itself.
 _INSTEAD_OF_CHANNEL = frozenset({"message", "thread", "file", "cursor", "scheduled"})
@@ -23,8 +27,6 @@ def tool_command(entry: Entry) -> click.Command:
     def run(
         demo: bool, profile: str | None, as_json: bool, everything: bool, values: tuple[str, ...] = (), **flags: Any
     ) -> int:
-        from agy_slack.cli.terminal import ToolRun
-
         destination = flags.pop("save", None)
         given = {name: value for name, value in flags.items() if value not in (None, ())}
         arguments = {name: ",".join(value) if params[name].many else value for name, value in given.items()}
@@ -32,8 +34,6 @@ def tool_command(entry: Entry) -> click.Command:
         arguments |= _from_files(tool, arguments)
         arguments |= _from_stdin(tool, arguments)
         if destination is not None:
-            from agy_slack.cli.saving import save
-
             return save(destination, arguments, demo=demo, profile=profile, as_json=as_json)
         return ToolRun(tool, arguments, demo=demo, profile=profile, as_json=as_json, everything=everything).run()
 
@@ -98,8 +98,6 @@ def _from_files(tool: Tool, arguments: dict[str, Any]) -> dict[str, str]:
         given = str(arguments.get(name, "" if sys.stdin.isatty() else "-"))
         if given.lstrip()[:1] in ("", "{", "["):
             continue
-        from agy_slack.documents.plain import decoded
-
         try:
             with click.open_file(given, "rb") as file:
                 found[name] = decoded(file.read(param.max_length * 4 + 1)).text
@@ -125,6 +123,4 @@ def _from_stdin(tool: Tool, arguments: dict[str, Any]) -> dict[str, str]:
 def _complete(param: Param, ctx: click.Context, typed: str) -> list[str]:
     if not param.completes:
         return [choice for choice in param.choices if choice.startswith(typed)]
-    from agy_slack.cli.completion import complete_name
-
     return complete_name(param.completes, typed, demo=bool(ctx.params.get("demo")), profile=ctx.params.get("profile"))

@@ -1,9 +1,16 @@
 """`unlock`."""
 
+lazy from datetime import UTC, datetime
+
 import click
 
 from agy_slack.cli.checks import show_json
 from agy_slack.cli.options import demo_option, json_option, profile_option
+lazy from agy_slack.cli import asking
+lazy from agy_slack.config.settings import load_settings
+lazy from agy_slack.errors import Refused
+lazy from agy_slack.models import Check
+lazy from agy_slack.workspace.journal import Journal
 
 _WHY = """\
 Writes were locked on {when:%a %b %d at %H:%M}, when a second text with a credential in it was blocked.
@@ -24,14 +31,6 @@ def unlock(demo: bool, profile: str | None, as_json: bool) -> None:
 
     It asks on the terminal, so a model or a script cannot run it for you.
     """
-    from datetime import UTC, datetime
-
-    from agy_slack.cli import asking
-    from agy_slack.config.settings import load_settings
-    from agy_slack.errors import Refused
-    from agy_slack.models import Check
-    from agy_slack.workspace.journal import Journal
-
     journal = Journal.of(load_settings(profile=profile, demo=demo))
     said = "Writes are not locked."
     if (locked_at := journal.locked_since()) is not None:

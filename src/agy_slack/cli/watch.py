@@ -1,8 +1,11 @@
 """`watch`."""
 
+lazy import asyncio
+
 import click
 
 from agy_slack.cli.options import demo_option, json_option, profile_option
+lazy from agy_slack.cli.watching import keep_watching
 
 
 @click.command(
@@ -22,8 +25,4 @@ def watch(channel: str | None, demo: bool, profile: str | None, as_json: bool) -
     CHANNEL is a conversation, or a message for its thread. Without one it prints those that need you: DMs, mentions
     and replies in your threads. With --json, each batch is one object on a line.
     """
-    import asyncio
-
-    from agy_slack.cli.watching import keep_watching
-
     return asyncio.run(keep_watching(channel, demo=demo, profile=profile, as_json=as_json))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+lazy import secrets
 
 from agy_slack.config import values, vault
 from agy_slack.config.locks import lock_beside
@@ -87,7 +88,7 @@ def stored_token(settings: Settings) -> StoredToken | None:
     root = values.parse_url(fields["api_url"], secret.source, example=DEFAULT_API_URL) + "/"
     try:
         grant = Grant(**json.loads(fields["grant"])) if "grant" in fields else None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise vault.SecretUnavailable(f"The sign-in in {secret.source} is damaged.", fix) from None
     credential = replace(parse_credential(fields["token"], secret.source, root), grant=grant, edition=secret.edition)
     return StoredToken(credential, fields["identity"], fields["label"])
@@ -149,8 +150,6 @@ def find_http_key(settings: Settings, environ: Mapping[str, str] = os.environ) -
 
 def ensure_http_key(settings: Settings, environ: Mapping[str, str] = os.environ) -> str:
     """The bearer key, made and stored on first use."""
-    import secrets
-
     key = find_http_key(settings, environ)
     if key is None:
         key = secrets.token_urlsafe(32)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy from platformdirs import user_cache_path
+
 DEFAULT_PROFILE = "default"
 
 
@@ -36,6 +38,4 @@ def demo_dir() -> Path:
 
 def cache_dir(profile: str | None) -> Path:
     """Not created here. A cache is disposable, so it can follow the system's conventions."""
-    from platformdirs import user_cache_path
-
     return user_cache_path("agy-slack", appauthor=False) / (profile or DEFAULT_PROFILE)

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+lazy import tomlkit
+lazy from tomlkit.items import Array
+
 from agy_slack.config import values
 from agy_slack.config.files import BOM, FORMAT, check_format, read_text
 from agy_slack.config.model import Mode, Network, RuleEntry, RuleKind, ToolChoice
@@ -76,8 +79,6 @@ def _in_any_order(table: dict[str, object]) -> dict[str, object]:
 
 
 def _edited(path: Path, choices: Choices, *, lists_in_place: bool) -> str:
-    import tomlkit
-
     document = tomlkit.parse(_plain(read_text(path) or _NEW_FILE))
     old = as_table(read_profile(path))
     for key, value in as_table(choices).items():
@@ -99,8 +100,6 @@ def _edited(path: Path, choices: Choices, *, lists_in_place: bool) -> str:
 
 def _update_in_place(written: object, old: object, new: object) -> bool:
     """That keeps the comments inside a list. It can be done where each item stands for one entry."""
-    from tomlkit.items import Array
-
     if not (isinstance(written, Array) and isinstance(old, list) and isinstance(new, list)) or len(written) != len(old):
         return False
     wanted = {_name_of(entry): entry for entry in new}

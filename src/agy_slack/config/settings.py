@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
 
 from agy_slack.config import network, values
 from agy_slack.config.model import Mode, RuleKind, RuleList, Settings
@@ -20,8 +19,6 @@ RULE_VARIABLES: dict[RuleKind, str] = {
     "deny": "SLACK_MCP_DENY_CHANNELS",
     "write": "SLACK_MCP_WRITE_CHANNELS",
 }
-
-T = TypeVar("T")
 
 
 def load_settings(
@@ -81,7 +78,7 @@ def read_environment(environ: Mapping[str, str]) -> Choices:
     )
 
 
-def _read(environ: Mapping[str, str], name: str, parse: Callable[[str, str], T]) -> T | None:
+def _read[T](environ: Mapping[str, str], name: str, parse: Callable[[str, str], T]) -> T | None:
     value = values.variable(environ, name)
     return None if value is None else parse(value, name)
 

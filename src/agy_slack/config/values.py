@@ -88,7 +88,7 @@ def parse_zone(text: str, source: str) -> ZoneInfo:
     name = tidy(text)
     try:
         return ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         for known in available_timezones():
             if known.lower() == name.lower():
                 return ZoneInfo(known)

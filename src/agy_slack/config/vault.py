@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy import keyring
+
 from agy_slack.config.files import BOM, FORMAT, check_format, read_text, remove, write_atomically
 from agy_slack.config.paths import secret_path
 from agy_slack.errors import BadConfig
@@ -47,7 +49,7 @@ def read_secret(name: str, required: tuple[str, ...], *, fix: str) -> Secret | N
         fields = json.loads(_keyring_value(name, fix)) if in_keyring else record["secret"]
         if not all(isinstance(fields[key], str) for key in required):
             raise damaged
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise damaged from None
     return Secret(fields, KEYRING if in_keyring else str(path), str(record.get("edition", "")))
 
@@ -103,8 +105,6 @@ def _rejoin_bus(address: str) -> None:
 
 
 def _keyring_value(name: str, fix: str) -> str:
-    import keyring
-
     with suppress(Exception):
         if value := keyring.get_password(_SERVICE, name):
             return value
@@ -112,8 +112,6 @@ def _keyring_value(name: str, fix: str) -> str:
 
 
 def _put_in_keyring(name: str, value: str) -> bool:
-    import keyring
-
     with suppress(Exception):
         keyring.set_password(_SERVICE, name, value)
         return keyring.get_password(_SERVICE, name) == value  # The null backend accepts and forgets.
@@ -121,8 +119,6 @@ def _put_in_keyring(name: str, value: str) -> bool:
 
 
 def _drop_from_keyring(name: str) -> bool:
-    import keyring
-
     with suppress(Exception):
         if keyring.get_password(_SERVICE, name) is not None:
             keyring.delete_password(_SERVICE, name)

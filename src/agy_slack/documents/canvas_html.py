@@ -25,7 +25,7 @@ _DEEPEST = 60
 class _Element:
     tag: str
     attributes: dict[str, str | None] = field(default_factory=dict)
-    children: list["_Element | str"] = field(default_factory=list)
+    children: list[_Element | str] = field(default_factory=list)
 
     def get(self, name: str) -> str:
         return self.attributes.get(name) or ""

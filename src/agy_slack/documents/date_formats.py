@@ -89,7 +89,7 @@ class DateFormat:
         return shown.strip()
 
     @property
-    def _for_zero(self) -> "DateFormat | None":
+    def _for_zero(self) -> DateFormat | None:
         """A code's sections are for positive numbers, negative ones and zero."""
         last_pieces = list(_PIECE.finditer(self._next_sections or ""))[-1:]
         code = last_pieces[0]["next_sections"] if last_pieces else None

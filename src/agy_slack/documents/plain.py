@@ -28,7 +28,7 @@ def gunzipped(data: bytes) -> bytes:
     try:
         with gzip.open(io.BytesIO(data)) as file:
             inflated = file.read(FILE_LIMIT + 1)
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise Unreadable(BROKEN) from None
     if len(inflated) > FILE_LIMIT:
         raise Unreadable(UNPACKS_TOO_LARGE)

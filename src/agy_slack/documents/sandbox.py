@@ -41,7 +41,7 @@ def convert(module: str, data: bytes, seconds: float) -> Text:
     return Text(answer["kind"], answer["text"], answer["layout"], tuple(answer["lacks"]), tuple(answer["remarks"]))
 
 
-def _start(module: str, seconds: float) -> "subprocess.Popen[bytes]":
+def _start(module: str, seconds: float) -> subprocess.Popen[bytes]:
     # Our own variables hold the token. Windows cannot start Python without SYSTEMROOT.
     environment = {name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
@@ -53,7 +53,7 @@ def _start(module: str, seconds: float) -> "subprocess.Popen[bytes]":
 class _MemoryWatch(threading.Thread):
     """From outside, since macOS and Windows enforce no `setrlimit` on memory."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
         super().__init__(daemon=True)
         self._process = process
         self.is_over = threading.Event()

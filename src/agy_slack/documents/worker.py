@@ -3,6 +3,7 @@
 import json
 import sys
 from importlib import import_module
+lazy import resource
 
 from agy_slack.documents.content import FILE_LIMIT, UNPACKS_TOO_LARGE, Unreadable
 
@@ -13,14 +14,13 @@ _CODECS = ("utf-16-le", "cp437")
 def _shut_in(seconds: int) -> None:
     """With no descriptor to spare, it can open neither a file nor a socket. It dies even if its parent is killed."""
     if sys.platform != "win32":
-        import resource
-
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         for limit in (resource.RLIMIT_CORE, resource.RLIMIT_FSIZE, resource.RLIMIT_NOFILE):
             resource.setrlimit(limit, (0, 0))
 
 
 def main(module: str, seconds: str) -> None:
+    sys.set_lazy_imports_filter(lambda *_: False)  # Nothing can be imported once no file can be opened.
     convert = import_module(module).convert
     for codec in _CODECS:
         "".encode(codec)

@@ -39,7 +39,7 @@ class _Site:
         self._in_flight.add(answer)
         try:
             return await answer
-        except (ConnectionLost, NotConnected):
+        except ConnectionLost, NotConnected:
             # The connection is already made, so the nearest thing to refusing it is to cut it.
             if request.transport:
                 request.transport.abort()

@@ -84,7 +84,7 @@ class Quirks:
     blocks_size_limit: int = 13_200
 
     @classmethod
-    def harsh(cls, burst: float = 0.6) -> "Quirks":
+    def harsh(cls, burst: float = 0.6) -> Quirks:
         """Every weakness that has been reported of Slack's search and lists, at once."""
         return cls(
             search_lag=300,

@@ -5,13 +5,10 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from agy_slack.fake.request import METHODS
 from agy_slack.fake.slack import FakeSlack
 from agy_slack.wire import ConnectionLost, Download, Moved, NotConnected, Reply
-
-T = TypeVar("T")
 
 ERROR_PAGE = b"<html><body>Something went wrong.</body></html>"
 _CAPPED = ("conversations.history", "conversations.replies")
@@ -80,7 +77,7 @@ class Network:
             await asyncio.sleep(min(1, (size - start) / self.bytes_a_second))
             moved()
 
-    async def _carry(
+    async def _carry[T](
         self, method: str, params: Mapping[str, str], perform: Callable[[], T], spoiled: Callable[[Reply], T]
     ) -> T:
         fault = self._next_fault(method) or self._rate_limit(method, params)

@@ -2,13 +2,10 @@
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Sequence
-from typing import TypeVar
 
 from agy_slack.fake.model import Failure
 from agy_slack.fake.request import Request
 from agy_slack.wire import Json
-
-T = TypeVar("T")
 
 
 class Pager:
@@ -37,7 +34,7 @@ class Pager:
         return position, size == "0"
 
 
-def page(request: Request, items: Sequence[T], default: int = 100, most: int = 999) -> tuple[Sequence[T], Json]:
+def page[T](request: Request, items: Sequence[T], default: int = 100, most: int = 999) -> tuple[Sequence[T], Json]:
     pager = Pager(request, default, most)
     start = int(pager.position or 0)
     end = start + pager.size

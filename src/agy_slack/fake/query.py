@@ -76,7 +76,7 @@ class Query:
         try:
             day = {"today": today, "yesterday": today - timedelta(1)}.get(value.lower()) or date.fromisoformat(value)
             begins, ends = (self._midnight(day + timedelta(days)) for days in (0, 1))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             self._start = _NEVER
             return
         start, end = {"before": ("", begins), "after": (ends, _NEVER)}.get(modifier, (begins, ends))

@@ -73,7 +73,7 @@ def _answer_in(address: str) -> dict[str, str]:
 
 
 class _Callback(BaseHTTPRequestHandler):
-    server: "_Listener"
+    server: _Listener
 
     def do_GET(self) -> None:
         answer = _answer_in(self.path)
@@ -108,7 +108,7 @@ def _listening() -> _Listener:
     raise Unavailable(f"{what} {_NOTHING_STORED}", "End any other sign-in, and try again.")
 
 
-def _wait(answers: "queue.Queue[dict[str, str]]", keyboard: int | None) -> dict[str, str]:
+def _wait(answers: queue.Queue[dict[str, str]], keyboard: int | None) -> dict[str, str]:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(queue.Empty):

@@ -37,7 +37,7 @@ class Change:
         lines = difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm="")
         return clean(redact(_BEARER.sub("Bearer [key hidden]", "\n".join(lines))))
 
-    def without_untouched_values(self) -> "Change":
+    def without_untouched_values(self) -> Change:
         """For showing. A line that changes may also hold other servers' secrets, as a one-line file does."""
         old, new = (Counter(found[0] for found in _STRING.finditer(text or "")) for text in (self.before, self.after))
 

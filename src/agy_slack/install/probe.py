@@ -55,12 +55,12 @@ def probe(launch: Launch) -> Proof:
     with _over_stdio(launch) if isinstance(launch, Stdio) else _over_http(launch) as exchange:
         try:
             return _converse(exchange)
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise NoAnswer("It answered with something that is not MCP.") from None
 
 
 @contextmanager
-def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator["subprocess.Popen[bytes]"]:
+def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator[subprocess.Popen[bytes]]:
     """Runs with no PATH and none of our variables, as under a desktop app, for at most `PATIENCE`."""
     try:
         process = subprocess.Popen(
@@ -93,7 +93,7 @@ def started(launch: Stdio, stderr: IO[bytes] | int) -> Iterator["subprocess.Pope
                 process.stdin.close()
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     """With its children: behind a wrapper such as uvx, a child would keep the pipe open."""
     if sys.platform == "win32":
         process.kill()

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+lazy import tomlkit
+
 from agy_slack.install.syntax import MAX_DEPTH, TOO_DEEP, KeyPath, Unparsable, check_depth, line_start, nest, newline_of
 from agy_slack.text import one_line, quoted
 from agy_slack.wire import Json
@@ -174,8 +176,6 @@ def _parse_key(source: str) -> KeyPath:
 
 
 def _key(path: KeyPath) -> str:
-    import tomlkit
-
     return ".".join(tomlkit.key(key).as_string() for key in path)
 
 
@@ -184,8 +184,6 @@ def _pair(path: KeyPath, value: Any) -> str:
 
 
 def _value(value: Any) -> str:
-    import tomlkit
-
     if isinstance(value, dict):
         return "{ " + ", ".join(_pair((key,), item) for key, item in value.items()) + " }"
     return str(tomlkit.item(value).as_string())

@@ -67,5 +67,5 @@ class Typed:
     """The @names that the message held and no longer holds in the same place, in lower case."""
 
     @classmethod
-    def afresh(cls, text: str) -> "Typed":
+    def afresh(cls, text: str) -> Typed:
         return cls(text, text)

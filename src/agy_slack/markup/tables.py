@@ -3,6 +3,8 @@
 import re
 from itertools import zip_longest
 
+lazy from rich.cells import cell_len
+
 from agy_slack.markup.assembly import assemble
 from agy_slack.markup.document import CODE, Box, Line, Part, text_part
 from agy_slack.markup.inline import NAME, scan
@@ -60,6 +62,4 @@ def _applies_in_a_cell(span: Span) -> bool:
 
 
 def _width(cell: list[Part]) -> int:
-    from rich.cells import cell_len  # Slow to import, and few messages have a table.
-
     return sum(cell_len(part.element["text"]) for part in cell)

@@ -32,7 +32,7 @@ def unpack(cursor: str) -> Any:
     try:
         inflater = zlib.decompressobj()
         value = json.loads(inflater.decompress(base64.urlsafe_b64decode(cursor[1:] + "=="), _LARGEST))
-    except (ValueError, zlib.error, RecursionError):
+    except ValueError, zlib.error, RecursionError:
         raise bad_cursor() from None
     if not inflater.eof:
         raise bad_cursor()

@@ -5,6 +5,8 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
+lazy import dateparser
+
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SATURDAY = 5
 _NEAR_DAYS = {"today": 0, "this": 0, "yesterday": -1, "tomorrow": 1}
@@ -152,7 +154,5 @@ def _nearest_year(day: date, today: date, forward: bool) -> int:
 
 def _in_leap_year(month_and_day: str) -> date | None:
     """dateparser guesses at what is left out, so it is given a whole date only, and the year is chosen here."""
-    import dateparser
-
     parsed = dateparser.parse(f"{month_and_day} 2000", languages=["en"], settings={"STRICT_PARSING": True})
     return parsed.date() if parsed else None

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+lazy from emoji_data_python import emoji_data
+
 from agy_slack.errors import BadInput
 from agy_slack.text import quoted
 
@@ -23,14 +25,10 @@ def emoji_name(text: str) -> str:
 
 @cache
 def standard_names() -> frozenset[str]:
-    from emoji_data_python import emoji_data  # Slow to import.
-
     return frozenset(name for emoji in emoji_data for name in emoji.short_names)
 
 
 def _from_glyph(glyph: str) -> str | None:
-    from emoji_data_python import emoji_data
-
     plain = glyph.translate(dict.fromkeys(map(ord, f"{_SKIN_TONES}\ufe0f")))
     tone = next((f"::skin-tone-{number}" for number, mark in enumerate(_SKIN_TONES, 2) if mark in glyph), "")
     return next((emoji.short_name + tone for emoji in emoji_data if emoji.char.replace("\ufe0f", "") == plain), None)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+lazy from rapidfuzz import fuzz, process
+
 from agy_slack.models import DEACTIVATED, EXTERNAL, YOU, Person
 from agy_slack.parse.links import Link, parse_link
 
@@ -65,8 +67,6 @@ def matching(name: str, people: Iterable[Person]) -> list[Person]:
 
 
 def closest(name: str, choices: Iterable[str], limit: int = 3) -> list[str]:
-    from rapidfuzz import fuzz, process
-
     scored = process.extract(name, list(choices), scorer=fuzz.WRatio, limit=limit, score_cutoff=72)
     return [choice for choice, _, _ in scored]
 

@@ -56,7 +56,7 @@ class Query(NamedTuple):
     def __str__(self) -> str:
         return " OR ".join(" ".join(term.value for term in terms) for terms in self.alternatives)
 
-    def loosened(self) -> list["Query"]:
+    def loosened(self) -> list[Query]:
         """Ever wider: the stems of its key words, and then any one of them."""
         stems = tuple(filter(None, map(_keywords, self.alternatives)))
         wider = []

@@ -136,7 +136,7 @@ def parse_time(text: str, now: datetime, *, forward: bool = False) -> Span:
             span = _read(*_without_zone(_words(text), now), forward)
     except SeveralReadings as readings:
         raise BadInput(f"{quoted(text)} could mean {' or '.join(readings.args)}.", "Say which.") from None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         span = None
     if span is None or not 0 <= span.start <= span.end < _PAST_ANY_TS:
         raise BadInput(

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
+lazy import tzlocal
+
 from agy_slack.parse.days import SeveralReadings
 
 # People write PST in July too, so each of these means a place's own time. dateparser would take a fixed offset.
@@ -55,6 +57,4 @@ def typed_zone(word: str, now: datetime) -> tzinfo | None:
 
 
 def machine_zone() -> ZoneInfo:
-    import tzlocal
-
     return tzlocal.get_localzone()

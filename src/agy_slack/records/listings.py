@@ -96,7 +96,7 @@ class Status(NamedTuple):
     """A moment, or 0 for no end."""
 
     @classmethod
-    def of(cls, person: Person) -> "Status":
+    def of(cls, person: Person) -> Status:
         return cls(person.status_emoji, person.status_text, person.status_until * 1_000_000)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from agy_slack.frozen import frozen
 from agy_slack.models import Conversation, Message, Person, Place, as_ts
@@ -10,9 +10,7 @@ from agy_slack.parse.file_kinds import FileKind
 from agy_slack.parse.times import Window
 from agy_slack.records.pages import Page
 from agy_slack.text import CUT_MARK
-
-if TYPE_CHECKING:
-    from agy_slack.markup.body import Body
+lazy from agy_slack.markup.body import Body
 
 
 class Author(NamedTuple):
@@ -52,7 +50,7 @@ class ShownMessage:
     """Its reference, or its ts where there is no state to record one in."""
     link: str
     author: Author
-    body: "Body"
+    body: "Body"  # noqa: UP037  Unquoted, a field's type is imported at once.
     reactions: tuple[Reaction, ...]
     files: tuple[FileFacts, ...]
     reply_count: int
@@ -228,7 +226,7 @@ class ScheduledMessage(NamedTuple):
     id: str
     place: Place
     at: int
-    body: "Body"
+    body: "Body"  # noqa: UP037  Unquoted, a field's type is imported at once.
     fallback: str
     """All that Slack lists of its text."""
 

@@ -21,7 +21,7 @@ class ReplyRange(NamedTuple):
     last: int = END_OF_TIME
 
     @classmethod
-    def within(cls, root: int, window: Window) -> "ReplyRange":
+    def within(cls, root: int, window: Window) -> ReplyRange:
         return cls(root, window.since or 0, window.latest or END_OF_TIME)
 
 
@@ -55,7 +55,7 @@ class Position(NamedTuple):
     older_parents: OlderParents | None = None
 
     @classmethod
-    def first(cls, channel: str, selection: Selection) -> "Position":
+    def first(cls, channel: str, selection: Selection) -> Position:
         window = selection.window
         edge = (window.since or 0) if selection.oldest_first else (window.latest or END_OF_TIME)
         return cls(channel, selection, edge, is_first=True)
@@ -104,6 +104,6 @@ class ListPosition(NamedTuple):
     key: str = ""
 
     @classmethod
-    def of(cls, conversation: Conversation, *, is_joined: bool) -> "ListPosition":
+    def of(cls, conversation: Conversation, *, is_joined: bool) -> ListPosition:
         rank = _RANKS[conversation.kind] if is_joined else NOT_JOINED_RANK
         return cls(rank, conversation.id if conversation.is_direct else fold(conversation.name))

@@ -1,4 +1,4 @@
-"""How long an MCP call may take, and what it says. The wording is imported late: listing the tools needs none."""
+"""How long an MCP call may take, and what it says."""
 
 from collections.abc import Mapping
 
@@ -6,6 +6,8 @@ from agy_slack.errors import Problem
 from agy_slack.records.pages import Record
 from agy_slack.session.session import Reply, Session
 from agy_slack.writes.gate import Asker
+lazy from agy_slack.present.markdown import FOR_A_MODEL, ROOM_FOR_A_MODEL
+lazy from agy_slack.present.wording.outlines import failure_in
 
 # Slack calls stop here, which leaves time to put a partial answer together inside the promised 25 s.
 _SECONDS = 22
@@ -19,8 +21,6 @@ async def result_of(
     reply: Reply | None = None,
     client: str = "",
 ) -> Record | Problem:
-    from agy_slack.present.markdown import FOR_A_MODEL, ROOM_FOR_A_MODEL
-
     limits = FOR_A_MODEL.limits(seconds=_SECONDS, room=ROOM_FOR_A_MODEL)
     try:
         return await session.call(name, arguments, limits, asker, reply, client)
@@ -30,7 +30,4 @@ async def result_of(
 
 def in_words(result: Record | Problem) -> tuple[str, bool]:
     """Also says whether it is a failure."""
-    from agy_slack.present.markdown import FOR_A_MODEL
-    from agy_slack.present.wording.outlines import failure_in
-
     return FOR_A_MODEL(result), failure_in(result) is not None

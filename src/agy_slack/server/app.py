@@ -5,7 +5,7 @@ import base64
 from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
@@ -26,7 +26,6 @@ from agy_slack.tools.spec import Tool
 from agy_slack.writes.gate import Asker
 from agy_slack.writes.plan import Preview
 
-T = TypeVar("T")
 Context = ServerRequestContext[Any]
 Paging = types.PaginatedRequestParams | None
 
@@ -55,7 +54,7 @@ class _Progress:
     def __init__(self, context: Context) -> None:
         self._context, self._ticks = context, 0
 
-    async def during(self, work: Awaitable[T]) -> T:
+    async def during[T](self, work: Awaitable[T]) -> T:
         with progress.watching() as tally:
             ticker = asyncio.create_task(self._tick(tally))
             try:

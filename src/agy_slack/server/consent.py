@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from agy_slack import budget
 from agy_slack.writes.gate import CLIENT_PATIENCE_SECONDS, Answer
 from agy_slack.writes.plan import Preview
+lazy from agy_slack.present.markdown import Markdown
 
 _FIRST_WITHOUT_HANDSHAKE = "2026-07-28"
 _FORM: dict[str, Any] = {"type": "object", "properties": {}}
@@ -33,8 +34,6 @@ def can_ask(context: ServerRequestContext[Any]) -> bool:
 
 
 def _message(preview: Preview) -> str:
-    from agy_slack.present.markdown import Markdown
-
     return f"{Markdown(is_fenced=False)(preview)}\n\nAccept to do this now."
 
 

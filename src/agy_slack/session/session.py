@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from agy_slack import budget
 from agy_slack.config.model import Settings
@@ -24,8 +24,6 @@ from agy_slack.tools.context import Context
 from agy_slack.tools.spec import Tool
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.gate import Answer, Asker, Gate, Request
-
-T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
@@ -98,7 +96,7 @@ class Session:
                     raise _saying_what_is_off(problem, offered, settings) from None
                 return tool.report_failure(problem, settings)
 
-    async def look(self, work: Callable[[Workspace], Awaitable[T]], seconds: float) -> T:
+    async def look[T](self, work: Callable[[Workspace], Awaitable[T]], seconds: float) -> T:
         """For reading that is no tool's."""
         with _only_problems():
             async with budget.call(seconds), self._connections.use(self.settings()) as connection:

@@ -19,6 +19,10 @@ from agy_slack.wire import Transport
 from agy_slack.workspace.backend import Backend
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.gate import Gate
+lazy from agy_slack.fake.demo import DemoTransport
+lazy from agy_slack.slack.live import LiveTransport
+lazy from agy_slack.slack.renewing import RenewingTransport
+lazy from agy_slack.workspace.opening import open_workspace
 
 SIGN_IN_SECONDS = 22
 
@@ -26,8 +30,6 @@ SIGN_IN_SECONDS = 22
 async def choose_backend(settings: Settings, credential: Credential | None = None) -> Backend:
     state = state_path(settings.profile, demo=settings.demo)
     if settings.demo:
-        from agy_slack.fake.demo import DemoTransport
-
         demo = DemoTransport(demo_dir(), settings.zone or machine_zone())
         return Backend(demo, "the demo", demo_dir() / "cache", state, time.time, paced=False)
 
@@ -51,18 +53,12 @@ def network_for(settings: Settings) -> Network:
 
 def _live(settings: Settings, credential: Credential, network: Network) -> Transport:
     if credential.grant and credential.grant.refresh_token:
-        from agy_slack.slack.renewing import RenewingTransport
-
         return RenewingTransport(credential, network, settings)
-    from agy_slack.slack.live import LiveTransport
-
     return LiveTransport(credential.token, credential.api_url, network)
 
 
 async def passing_demo(settings: Settings) -> Backend:
     """A fresh Northstar that remembers nothing afterwards."""
-    from agy_slack.fake.demo import DemoTransport
-
     return Backend(DemoTransport(None, machine_zone()), "the demo", None, None, time.time, paced=False)
 
 
@@ -78,8 +74,6 @@ class Connection(NamedTuple):
 
 
 async def connect(settings: Settings, backend: Backend) -> Connection:
-    from agy_slack.workspace.opening import open_workspace  # The tool list should not wait for this import.
-
     try:
         workspace, outlet = await open_workspace(settings, backend)
     except BaseException:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from agy_slack import budget
 from agy_slack.errors import OutcomeUnknown, SlackRefusal, Unavailable
@@ -16,8 +15,6 @@ from agy_slack.slack import failures
 from agy_slack.slack.methods import ALL_READS, NEED_A_TEAM, TIER_2, WRITES
 from agy_slack.slack.pacing import Pacer
 from agy_slack.wire import ConnectionLost, Download, Json, Moved, NotConnected, Reply, Transport
-
-T = TypeVar("T")
 
 _RETRY_PAUSES = (0.2, 0.6)
 _READ_SECONDS = 10.0
@@ -41,7 +38,7 @@ def _encode(params: dict[str, object]) -> dict[str, str]:
     }
 
 
-async def _timed(request: Callable[[], Awaitable[T]], seconds: float) -> T:
+async def _timed[T](request: Callable[[], Awaitable[T]], seconds: float) -> T:
     seconds = min(seconds, budget.remaining())
     if seconds <= 0:
         raise budget.out_of_time()
@@ -50,7 +47,7 @@ async def _timed(request: Callable[[], Awaitable[T]], seconds: float) -> T:
             return await request()
 
 
-async def _transferred(request: Callable[[Moved], Awaitable[T]]) -> T:
+async def _transferred[T](request: Callable[[Moved], Awaitable[T]]) -> T:
     with _unsettled_if_cut_short():
         async with budget.transfer() as moved:
             return await request(moved)
@@ -66,7 +63,7 @@ def _unsettled_if_cut_short() -> Iterator[None]:
         raise _Unsettled("the connection dropped") from None
 
 
-async def _retried(attempt: Callable[[], Awaitable[T]]) -> T:
+async def _retried[T](attempt: Callable[[], Awaitable[T]]) -> T:
     pauses = iter(_RETRY_PAUSES)
     while True:
         try:

@@ -61,7 +61,7 @@ def _network_errors(network: Network) -> Iterator[None]:
         raise NotConnected("an address is not a valid URL", fix=fix) from None
     except aiohttp.ConnectionTimeoutError:
         raise NotConnected("connecting timed out") from None
-    except (aiohttp.ClientError, OSError):
+    except aiohttp.ClientError, OSError:
         raise ConnectionLost from None
 
 
@@ -91,7 +91,7 @@ class LiveTransport:
                 response = error.response
             except aiohttp.ClientError:  # One for a certificate is a ValueError too.
                 raise
-            except (AttributeError, ValueError, RecursionError):  # How slack-sdk meets a body that it cannot read.
+            except AttributeError, ValueError, RecursionError:  # How slack-sdk meets a body that it cannot read.
                 raise ConnectionLost from None
         body = response.data if isinstance(response.data, dict) else None
         return Reply(response.status_code, body, {name.lower(): value for name, value in response.headers.items()})

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.request import getproxies, proxy_bypass, proxy_bypass_environment  # type: ignore[attr-defined]
 
 from yarl import URL
+lazy import truststore
 
 from agy_slack.config.model import Network
 from agy_slack.config.network import with_scheme
@@ -33,9 +34,7 @@ def trust(network: Network) -> ssl.SSLContext | bool:
         if {loaded.cafile, loaded.capath}.issuperset(map(str, paths)):
             return True
         context = ssl.create_default_context()
-    else:
-        import truststore  # On Linux it would load the whole store again for each connection.
-
+    else:  # On Linux, truststore would load the whole store again for each connection.
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     for path in paths:
         with suppress(OSError):  # As OpenSSL does. If it was needed, the failure names it.

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from agy_slack.config.locks import lock_beside
 from agy_slack.models import Conversation, Person
 from agy_slack.parse.names import fold, search_words, title_key
 
-T = TypeVar("T")
 Table = Literal["people", "channels"]
 
 _log = logging.getLogger(__name__)
@@ -58,7 +57,7 @@ class Cache:
         self.path, self.clock = path, clock
         self._db: sqlite3.Connection | None = None
 
-    def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def _run[T](self, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
             with self._connection() as db:
                 return work(db)

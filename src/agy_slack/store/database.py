@@ -49,7 +49,7 @@ class Database:
             with self._open(self.path) as db:
                 db.execute("BEGIN IMMEDIATE")
                 work(db)
-        except (sqlite3.DatabaseError, OSError):  # Reading reports damage. Here it would hide that a post was sent.
+        except sqlite3.DatabaseError, OSError:  # Reading reports damage. Here it would hide that a post was sent.
             return False
         return True
 

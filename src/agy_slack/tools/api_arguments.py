@@ -30,7 +30,7 @@ class JsonObject(Prose):
 def checked_arguments(method: ApiMethod, text: str) -> Json:
     try:
         given = json.loads(text or "{}")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BadInput("arguments is not valid JSON.", _EXAMPLE) from None
     if not isinstance(given, dict):
         raise BadInput("arguments is not a JSON object.", _EXAMPLE)

@@ -63,7 +63,7 @@ def _parsed(text: str) -> object:
             steps += value if isinstance(value, list) else [value]
     except json.JSONDecodeError as error:
         raise BadInput(f"Line {error.lineno} is not valid JSON: {error.msg}.", _EXAMPLE) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BadInput("The steps are not valid JSON.", _EXAMPLE) from None
     return steps
 

@@ -3,16 +3,14 @@
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from collections.abc import Sequence
 
 from agy_slack.errors import BadConfig
 from agy_slack.text import quoted
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from agy_slack.config.model import Settings, ToolChoice
-    from agy_slack.tools.spec import Tool
+lazy from agy_slack.config.model import Settings, ToolChoice
+lazy from agy_slack.config.settings import TOOLS_VARIABLE
+lazy from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, Tool
 
 INSTRUCTIONS = (
     "The user's own Slack. Pass names (#eng, @maya) and everyday times as they are; no look-up is needed. "
@@ -49,7 +47,7 @@ class Entry(NamedTuple):
         """The module's docstring, which is one line for people."""
         return self.path.read_text(encoding="utf-8").partition("\n")[0].strip('"')
 
-    def load(self) -> "Tool":
+    def load(self) -> Tool:
         module = import_module(f"{__package__}.{self.path.parent.name}.{self.path.stem}")
         tool: Tool = getattr(module, self.path.stem)
         return tool
@@ -63,7 +61,7 @@ def entries() -> dict[str, Entry]:
     return {entry.name: entry for entry in found}
 
 
-def served(choices: "Sequence[ToolChoice]") -> list[Entry]:
+def served(choices: Sequence[ToolChoice]) -> list[Entry]:
     for choice in choices:
         if unknown := [name for name in choice.names if name not in entries()]:
             what = f"{choice.source} names no tool {quoted(unknown[0])}."
@@ -77,11 +75,8 @@ def served(choices: "Sequence[ToolChoice]") -> list[Entry]:
     ]
 
 
-def how_to_serve(name: str, settings: "Settings") -> str:
+def how_to_serve(name: str, settings: Settings) -> str:
     """For a tool that is not served."""
-    from agy_slack.config.model import ToolChoice
-    from agy_slack.config.settings import TOOLS_VARIABLE
-
     lacking = [choice for choice in settings.tools if not choice.serves(name, is_extra=entries()[name].is_extra)]
     choice = lacking[-1] if lacking else ToolChoice((), "usual")
     wider = ToolChoice((*choice.names, name), choice.base)
@@ -90,10 +85,8 @@ def how_to_serve(name: str, settings: "Settings") -> str:
     return f"{name} is off. The user can turn it on with `{settings.command('install', '--tools', str(wider))}`."
 
 
-def scopes(readonly: bool, choices: "Sequence[ToolChoice]" = ()) -> list[str]:
+def scopes(readonly: bool, choices: Sequence[ToolChoice] = ()) -> list[str]:
     """What the Slack app must be given for the chosen tools."""
-    from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES
-
     tools = [entry.load() for entry in served(choices)]
     needed = {*LISTING_SCOPES, *(scope for tool in tools for scope in tool.scopes(readonly=readonly))}
     if not all(tool.is_read_only for tool in tools):  # A preview reads what it replies to or changes.

@@ -4,7 +4,9 @@ import hashlib
 import zlib
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from pydantic import TypeAdapter, ValidationError
 
 from agy_slack.errors import BadInput
 from agy_slack.parse.cursors import bad_cursor
@@ -13,9 +15,6 @@ from agy_slack.text import quoted
 from agy_slack.tools.params import Value
 from agy_slack.tools.spec import Arguments, Tool
 from agy_slack.workspace.workspace import Workspace
-
-Position = TypeVar("Position")
-SomePage = TypeVar("SomePage", bound=Page)
 
 
 class Context:
@@ -67,12 +66,10 @@ class Context:
     def has_position(self) -> bool:
         return self._position_kind is not None
 
-    def position(self, kind: type[Position]) -> Position | None:
+    def position[Position](self, kind: type[Position]) -> Position | None:
         """Where the call's cursor goes on, if it has one of this kind."""
         if self._position_kind != kind.__name__:
             return None
-        from pydantic import TypeAdapter, ValidationError  # Slow to import, and most calls have no cursor.
-
         try:
             return TypeAdapter(kind).validate_python(self._position)
         except ValidationError:
@@ -83,7 +80,9 @@ class Context:
         value = [self.tool.name, saved, type(position).__name__, position]
         return self.workspace.cursors.issue(value, counts_hidden_things=counts_hidden_things)
 
-    def continued(self, page: SomePage, position: object | None, *, counts_hidden_things: bool = False) -> SomePage:
+    def continued[SomePage: Page](
+        self, page: SomePage, position: object | None, *, counts_hidden_things: bool = False
+    ) -> SomePage:
         """The page, with a cursor to `position` if there is more."""
         if position is None:
             return page

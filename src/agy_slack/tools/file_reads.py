@@ -11,6 +11,7 @@ from agy_slack.parse.links import parse_list_item
 from agy_slack.records.pages import Gap
 from agy_slack.records.texts import Excerpt, FileContent, Matches
 from agy_slack.tools.context import Context
+lazy from agy_slack.documents.finding import Finder
 
 _USUAL_MATCHES = 50
 
@@ -77,8 +78,6 @@ def _stretch(context: Context, page: FileContent, text: str, position: InText) -
 async def _matches(
     context: Context, page: FileContent, content: Text, find: str, position: InMatches, limit: int | None
 ) -> FileContent:
-    from agy_slack.documents.finding import Finder
-
     limits = context.limits
     finder = await asyncio.to_thread(Finder, content, find)
     total = len(finder.matches)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import Any, TypeVar
+from typing import Any
 
 from agy_slack import budget
 from agy_slack.config.model import Settings
@@ -12,8 +12,6 @@ from agy_slack.workspace import last_run
 from agy_slack.workspace.backend import Backend
 from agy_slack.workspace.directory.conversations import ConversationDirectory
 from agy_slack.workspace.history import USUAL_HISTORY_PAGE
-
-T = TypeVar("T")
 
 _PAGE_FOR_THE_LATEST = 50
 
@@ -40,7 +38,7 @@ class HeadStart:
             size = USUAL_HISTORY_PAGE if read.has_start else _PAGE_FOR_THE_LATEST
             self.newest_pages[channel] = self._begin(api.call("conversations.history", channel=channel, limit=size))
 
-    def _begin(self, work: Awaitable[T]) -> Awaitable[T]:
+    def _begin[T](self, work: Awaitable[T]) -> Awaitable[T]:
         task = asyncio.ensure_future(work)
         self._begun.append(task)
         return task

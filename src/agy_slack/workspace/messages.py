@@ -1,7 +1,6 @@
 """Single messages, pins and scheduled messages, in conversations that the rules allow."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, NotFound
@@ -22,8 +21,6 @@ from agy_slack.workspace.history import History, fetch_replies
 from agy_slack.workspace.shared_lookups import SharedLookups
 from agy_slack.workspace.showing import references, show, show_texts, with_names
 from agy_slack.workspace.sources import Sources
-
-Rendered = TypeVar("Rendered")
 
 _KNOWN_REFERENCE = "a reference that has been shown here in the last 90 days."
 _PER_PROFILE = "Each profile has its own. "
@@ -140,7 +137,7 @@ class Messages:
         await self._conversations.readable(place)
         return list((await show(self._sources, dict.fromkeys(messages, place), closed=closed)).values())
 
-    async def with_names(self, render: Callable[[Names], Rendered]) -> Rendered:
+    async def with_names[Rendered](self, render: Callable[[Names], Rendered]) -> Rendered:
         [rendered] = await with_names(self._sources, [None], lambda _, names: render(names))
         return rendered
 

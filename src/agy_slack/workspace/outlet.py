@@ -1,21 +1,18 @@
 """The one way to Slack's writing methods, and the records that go with them. Only the gate holds it."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from agy_slack.errors import SlackRefusal
 from agy_slack.models import Conversation, Place
 from agy_slack.slack import failures
 from agy_slack.wire import Json
-
-if TYPE_CHECKING:
-    from agy_slack.slack.api import Writer
-    from agy_slack.workspace.journal import Journal
-    from agy_slack.workspace.sources import Sources
+lazy from agy_slack.slack.api import Writer
+lazy from agy_slack.workspace.journal import Journal
+lazy from agy_slack.workspace.sources import Sources
 
 
 class Outlet:
-    def __init__(self, sources: "Sources", writer: "Writer", journal: "Journal") -> None:
+    def __init__(self, sources: Sources, writer: Writer, journal: Journal) -> None:
         self._sources = sources
         self._writer = writer
         self.journal = journal

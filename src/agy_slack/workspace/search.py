@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, NotFound, StillLoading
@@ -19,8 +19,6 @@ from agy_slack.workspace.hit_stream import HitStream, MessageHits
 from agy_slack.workspace.showing import show
 from agy_slack.workspace.slack_search import LAST_PAGE, Hit, days_around, term_for
 from agy_slack.workspace.sources import Sources
-
-Results = TypeVar("Results", bound=Searched)
 
 _MOST_PARENTS = 30
 
@@ -44,7 +42,7 @@ class Found(NamedTuple):
         is_exact = len(self.streams) == 1 and self.position.window == Window()
         return HitCount(max(len(self.hits), sum(stream.total for stream in self.streams)), is_exact)
 
-    def blank(self, kind: type[Results], sort: str, *, links: bool) -> Results:
+    def blank[Results: Searched](self, kind: type[Results], sort: str, *, links: bool) -> Results:
         """A record of how it was run, with no hits yet."""
         sources = self.streams[0].sources
         return kind(

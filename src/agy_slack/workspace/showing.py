@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
 
 from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, BadConfig, Unavailable
@@ -23,10 +22,6 @@ from agy_slack.wire import Json
 from agy_slack.workspace.files.sharing import file_facts, file_info, is_file_readable
 from agy_slack.workspace.history import fetch_replies
 from agy_slack.workspace.sources import Sources
-
-Item = TypeVar("Item")
-Rendered = TypeVar("Rendered")
-
 
 _MOST_GIVERS, _MOST_LAST_REPLIES = 3, 10
 
@@ -142,7 +137,7 @@ async def show_texts(sources: Sources, texts: Sequence[str]) -> list[Body]:
     return await with_names(sources, texts, render)
 
 
-async def with_names(
+async def with_names[Item, Rendered](
     sources: Sources,
     items: Sequence[Item],
     render: Callable[[Item, Names], Rendered],

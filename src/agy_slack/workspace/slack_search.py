@@ -30,14 +30,14 @@ class Hit:
     message: Message = field(compare=False)
 
     @classmethod
-    def parse(cls, raw: Json) -> "Hit":
+    def parse(cls, raw: Json) -> Hit:
         # A hit has no thread_ts of its own; its permalink does.
         thread = parse_qs(urlsplit(raw.get("permalink") or "").query).get("thread_ts")
         conversation, message = Conversation.parse(raw["channel"]), Message.parse(raw, thread[0] if thread else None)
         return cls(message_key(conversation.id, message.at), conversation, message)
 
     @classmethod
-    def of_file(cls, file: Json) -> "Hit":
+    def of_file(cls, file: Json) -> Hit:
         """A file is in no one conversation, and stands in for its message."""
         at = micros(str(file.get("created") or file.get("timestamp") or 0))
         return cls(file["id"], Conversation("", "", "private"), Message(file, at, at))

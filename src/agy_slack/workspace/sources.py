@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime, tzinfo
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from agy_slack.config.model import Settings
 from agy_slack.errors import SlackRefusal
@@ -22,9 +22,7 @@ from agy_slack.workspace.last_run import cache_file, save_joined
 from agy_slack.workspace.recent import RecentAnswers
 from agy_slack.workspace.rules import Rules
 from agy_slack.workspace.slack_search import SlackSearch
-
-if TYPE_CHECKING:
-    from agy_slack.workspace.assumptions import Assumptions
+lazy from agy_slack.workspace.assumptions import Assumptions
 
 
 class Sources:
@@ -82,10 +80,8 @@ class Sources:
     def now(self) -> datetime:
         return datetime.fromtimestamp(self.clock(), self.zone)
 
-    def assumptions(self) -> "Assumptions":
+    def assumptions(self) -> Assumptions:
         """Read afresh, since the probe runs in another process."""
-        from agy_slack.workspace.assumptions import Assumptions
-
         return Assumptions.recall(self.cache)
 
     @property

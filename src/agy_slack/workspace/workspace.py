@@ -2,37 +2,36 @@
 
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from agy_slack.records.probe import ProbeReport
-    from agy_slack.workspace.arrivals import Arrivals
-    from agy_slack.workspace.availability import Availability
-    from agy_slack.workspace.completion import Completion
-    from agy_slack.workspace.conversations import Conversations
-    from agy_slack.workspace.cursors import Cursors
-    from agy_slack.workspace.emoji import Emoji
-    from agy_slack.workspace.files.attachments import Attachments
-    from agy_slack.workspace.files.editing import Canvases
-    from agy_slack.workspace.files.search import FileSearch
-    from agy_slack.workspace.files.service import Files
-    from agy_slack.workspace.health import Health
-    from agy_slack.workspace.later import Later
-    from agy_slack.workspace.log import WriteLog
-    from agy_slack.workspace.messages import Messages
-    from agy_slack.workspace.methods import Methods
-    from agy_slack.workspace.overviews.service import Overviews
-    from agy_slack.workspace.people import People
-    from agy_slack.workspace.reading import Windows
-    from agy_slack.workspace.search import Search
-    from agy_slack.workspace.sources import Sources
-    from agy_slack.workspace.unreads.service import UnreadsService
+lazy from agy_slack.records.probe import ProbeReport
+lazy from agy_slack.workspace.arrivals import Arrivals
+lazy from agy_slack.workspace.availability import Availability
+lazy from agy_slack.workspace.completion import Completion
+lazy from agy_slack.workspace.conversations import Conversations
+lazy from agy_slack.workspace.cursors import Cursors
+lazy from agy_slack.workspace.emoji import Emoji
+lazy from agy_slack.workspace.files.attachments import Attachments
+lazy from agy_slack.workspace.files.editing import Canvases
+lazy from agy_slack.workspace.files.search import FileSearch
+lazy from agy_slack.workspace.files.service import Files
+lazy from agy_slack.workspace.health import Health
+lazy from agy_slack.workspace.later import Later
+lazy from agy_slack.workspace.log import WriteLog
+lazy from agy_slack.workspace.messages import Messages
+lazy from agy_slack.workspace.methods import Methods
+lazy from agy_slack.workspace.overviews.service import Overviews
+lazy from agy_slack.workspace.people import People
+lazy from agy_slack.workspace.probe.service import Probe
+lazy from agy_slack.workspace.reading import Windows
+lazy from agy_slack.workspace.search import Search
+lazy from agy_slack.workspace.sources import Sources
+lazy from agy_slack.workspace.unreads.service import UnreadsService
 
 
 class Workspace:
     """Each service is imported on first use, so that neither the tool list nor another command waits for it."""
 
-    def __init__(self, sources: "Sources", token_source: str) -> None:
+    def __init__(self, sources: Sources, token_source: str) -> None:
         self._sources = sources
         self._token_source = token_source
         self.me = sources.me
@@ -40,128 +39,86 @@ class Workspace:
         self.title = sources.title
 
     @cached_property
-    def conversations(self) -> "Conversations":
-        from agy_slack.workspace.conversations import Conversations
-
+    def conversations(self) -> Conversations:
         return Conversations(self._sources)
 
     @cached_property
-    def people(self) -> "People":
-        from agy_slack.workspace.people import People
-
+    def people(self) -> People:
         return People(self._sources, self.conversations)
 
     @cached_property
-    def messages(self) -> "Messages":
-        from agy_slack.workspace.messages import Messages
-
+    def messages(self) -> Messages:
         return Messages(self._sources, self.conversations)
 
     @cached_property
-    def search(self) -> "Search":
-        from agy_slack.workspace.search import Search
-
+    def search(self) -> Search:
         return Search(self._sources, self.conversations)
 
     @cached_property
-    def cursors(self) -> "Cursors":
-        from agy_slack.workspace.cursors import Cursors
-
+    def cursors(self) -> Cursors:
         return Cursors(self._sources)
 
     @cached_property
-    def completion(self) -> "Completion":
-        from agy_slack.workspace.completion import Completion
-
+    def completion(self) -> Completion:
         return Completion(self._sources)
 
     @cached_property
-    def health(self) -> "Health":
-        from agy_slack.workspace.health import Health
-
+    def health(self) -> Health:
         return Health(self._sources, self._token_source)
 
     @cached_property
-    def files(self) -> "Files":
-        from agy_slack.workspace.files.service import Files
-
+    def files(self) -> Files:
         return Files(self._sources)
 
     @cached_property
-    def availability(self) -> "Availability":
-        from agy_slack.workspace.availability import Availability
-
+    def availability(self) -> Availability:
         return Availability(self._sources)
 
     @cached_property
-    def arrivals(self) -> "Arrivals":
-        from agy_slack.workspace.arrivals import Arrivals
-
+    def arrivals(self) -> Arrivals:
         return Arrivals(self._sources, self.conversations)
 
     @cached_property
-    def windows(self) -> "Windows":
-        from agy_slack.workspace.reading import Windows
-
+    def windows(self) -> Windows:
         return Windows(self._sources, self.conversations)
 
     @cached_property
-    def overviews(self) -> "Overviews":
-        from agy_slack.workspace.overviews.service import Overviews
-
+    def overviews(self) -> Overviews:
         return Overviews(self._sources, self.conversations, self.search)
 
     @cached_property
-    def unreads(self) -> "UnreadsService":
-        from agy_slack.workspace.unreads.service import UnreadsService
-
+    def unreads(self) -> UnreadsService:
         return UnreadsService(self._sources, self.conversations)
 
     @cached_property
-    def file_search(self) -> "FileSearch":
-        from agy_slack.workspace.files.search import FileSearch
-
+    def file_search(self) -> FileSearch:
         return FileSearch(self._sources, self.search)
 
     @cached_property
-    def attachments(self) -> "Attachments":
-        from agy_slack.workspace.files.attachments import Attachments
-
+    def attachments(self) -> Attachments:
         return Attachments(self._sources, self.files)
 
     @cached_property
-    def log(self) -> "WriteLog":
-        from agy_slack.workspace.log import WriteLog
-
+    def log(self) -> WriteLog:
         return WriteLog(self._sources)
 
     @cached_property
-    def emoji(self) -> "Emoji":
-        from agy_slack.workspace.emoji import Emoji
-
+    def emoji(self) -> Emoji:
         return Emoji(self._sources)
 
     @cached_property
-    def later(self) -> "Later":
-        from agy_slack.workspace.later import Later
-
+    def later(self) -> Later:
         return Later(self._sources)
 
     @cached_property
-    def canvases(self) -> "Canvases":
-        from agy_slack.workspace.files.editing import Canvases
-
+    def canvases(self) -> Canvases:
         return Canvases(self._sources, self.files)
 
     @cached_property
-    def methods(self) -> "Methods":
-        from agy_slack.workspace.methods import Methods
-
+    def methods(self) -> Methods:
         return Methods(self._sources)
 
-    async def probe(self) -> "ProbeReport":
-        from agy_slack.workspace.probe.service import Probe
-
+    async def probe(self) -> ProbeReport:
         return await Probe(self._sources).run()
 
     def now(self) -> datetime:

@@ -2,13 +2,11 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from agy_slack.records.log import LoggedStep
 from agy_slack.writes.plan import Cautions, Outcome, Plan
 from agy_slack.writes.steps.step import Step
-
-T = TypeVar("T")
 
 APPROVAL_SECONDS = 600
 _RECEIPT_SECONDS = 3600
@@ -31,7 +29,7 @@ class Offer(NamedTuple):
     """The steps that an earlier use of this approval did, or may have done. The plan no longer has them."""
 
 
-class _Expiring(Generic[T]):
+class _Expiring[T]:
     def __init__(self, clock: Callable[[], float], seconds: float) -> None:
         self._clock = clock
         self._seconds = seconds

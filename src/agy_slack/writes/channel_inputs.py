@@ -8,6 +8,7 @@ from agy_slack.models import Person, Place
 from agy_slack.text import one_line, quoted, split_list
 from agy_slack.workspace.closed import check_open
 from agy_slack.workspace.workspace import Workspace
+lazy from agy_slack.markup.fallback import escape
 
 LONGEST_TOPIC = 250
 _MOST_INVITED = 100
@@ -21,8 +22,6 @@ def channel_name(typed: str) -> str:
 
 
 def topic_markup(typed: str) -> str:
-    from agy_slack.markup.fallback import escape  # Slow to import.
-
     return escape(one_line(typed, LONGEST_TOPIC))
 
 

@@ -16,6 +16,7 @@ from agy_slack.text import clean
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.draft import Draft
 from agy_slack.writes.mentions import Among, Linker, already_in
+lazy from agy_slack.markup import editing
 
 MESSAGE_LIMIT = 12_000
 _COMMAND = re.compile(r"/[a-z][\w-]*(?:\s|$)")
@@ -26,8 +27,6 @@ async def compose(workspace: Workspace, text: str, among: Among, *, ping_all: bo
 
 
 async def compose_edit(workspace: Workspace, text: str, target: Target, *, ping_all: bool) -> Draft:
-    from agy_slack.markup import editing  # Slow to import.
-
     words = _tidied(editing.own_words(_tidied(text), target.shown.body))
     old = await workspace.messages.with_names(lambda names: print_lines(own_lines(target.message.raw), names))
     typed = editing.against(old, words)

@@ -12,6 +12,7 @@ from agy_slack.records.messages import ShownMessage
 from agy_slack.text import split_list
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.draft import Draft, Namesakes
+lazy from agy_slack.writes.compose import compose
 
 
 class Destination(NamedTuple):
@@ -60,8 +61,6 @@ async def destination_and_draft(
     workspace: Workspace, channel: str | None, thread: str | None, text: str, *, ping_all: bool
 ) -> tuple[Destination, Draft]:
     """Side by side, since few names in the text depend on where it goes."""
-    from agy_slack.writes.compose import compose  # Slow to import.
-
     finding = asyncio.ensure_future(destination(workspace, channel, thread))
 
     async def conversation() -> Conversation | None:

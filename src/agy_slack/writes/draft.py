@@ -1,13 +1,11 @@
 """Outgoing text, once it is converted."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agy_slack.frozen import frozen
 from agy_slack.models import Group, Person
 from agy_slack.wire import Json
-
-if TYPE_CHECKING:
-    from agy_slack.markup.printing import Printed
+lazy from agy_slack.markup.printing import Printed
 
 
 class Ping(NamedTuple):
@@ -31,7 +29,7 @@ class Draft:
 
     blocks: list[Json]
     fallback: str
-    printed: "Printed"
+    printed: "Printed"  # noqa: UP037  Unquoted, a field's type is imported at once.
     plain_text: str
     """Without marks, which could split a word that a reader sees whole."""
     pings: tuple[Ping, ...]

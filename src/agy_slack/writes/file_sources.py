@@ -77,7 +77,7 @@ def _allowed_file(settings: Settings, typed: str) -> Path:
     try:
         given = Path(typed.strip("\"'")).expanduser()
         options = dict.fromkeys((base / given).resolve() for base in (Path.cwd(), *folders))
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         raise BadInput(f"{quoted(typed)} is not a usable path.") from None
     listed = ", ".join(map(str, folders)) or "none"
     inside = [path for path in options if any(map(path.is_relative_to, folders))]

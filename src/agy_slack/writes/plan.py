@@ -25,7 +25,7 @@ class Plan:
     """Those of a batch that an earlier run of it finished."""
 
     @classmethod
-    def of(cls, *steps: Step) -> "Plan":
+    def of(cls, *steps: Step) -> Plan:
         return cls(steps=steps)
 
     @property

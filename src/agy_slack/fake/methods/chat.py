@@ -1,5 +1,7 @@
 """Posting, editing, deleting and scheduling messages."""
 
+lazy from emoji_data_python import emoji_data
+
 from agy_slack.fake import views
 from agy_slack.fake.blocks import check_blocks
 from agy_slack.fake.model import APP_BOT_ID, APP_ID, DAY, Conversation, Failure, Scheduled, format_ts
@@ -7,6 +9,7 @@ from agy_slack.fake.paging import page
 from agy_slack.fake.request import GENEROUS, TIER_3, Request, method
 from agy_slack.fake.store import Store
 from agy_slack.wire import Json
+lazy from agy_slack.fake.markdown import translate
 
 _BODY = "text blocks attachments markdown_text as_user link_names parse"
 _NEW_MESSAGE = f"{_BODY} thread_ts reply_broadcast unfurl_links unfurl_media unfurl_app_links"
@@ -28,8 +31,6 @@ def _expanded(block: Json) -> list[Json]:
     """Slack keeps no Markdown: it turns that block into others."""
     if block.get("type") != "markdown":
         return [block]
-    from agy_slack.fake.markdown import translate  # The parser is slow to import, and reading never needs it.
-
     text = block.get("text")
     if not isinstance(text, str) or not text.strip():
         raise Failure("invalid_blocks")
@@ -61,8 +62,6 @@ def _edit_size(text: str) -> int:
     """An edit's text is counted in UTF-8 bytes, with each emoji as its `:name:`."""
     if text.isascii():
         return len(text)
-    from emoji_data_python import emoji_data
-
     names = {emoji.char.removesuffix("\ufe0f"): f":{emoji.short_name}:" for emoji in emoji_data}
     return len("".join(names.get(character, character) for character in text).encode())
 

@@ -1,7 +1,6 @@
 """Ordering, paging and describing search hits."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from agy_slack.fake import views
 from agy_slack.fake.index import Index
@@ -10,8 +9,6 @@ from agy_slack.fake.model import TEAM_ID, Failure, File, invalid_arguments
 from agy_slack.fake.query import FileQuery, Query
 from agy_slack.fake.request import TIER_2, Request, method
 from agy_slack.wire import Json
-
-T = TypeVar("T")
 
 _OPTIONS = "query count page sort sort_dir highlight team_id"
 _MOST = 100
@@ -59,7 +56,7 @@ def _query(request: Request) -> str:
     return text
 
 
-def _paged(request: Request, ascending: list[T], describe: Callable[[T], Json]) -> Json:
+def _paged[T](request: Request, ascending: list[T], describe: Callable[[T], Json]) -> Json:
     size = min(request.number("count", 20), _MOST, request.store.quirks.page_size or _MOST)
     page = request.number("page", 1)
     sort, direction = request.get("sort") or "score", request.get("sort_dir") or "desc"

@@ -1,8 +1,6 @@
 """The shape of `--json` output. The published schema is generated from these types."""
 
-from typing import Any, Literal, NotRequired
-
-from typing_extensions import TypedDict  # pydantic reads only this one before Python 3.12.
+from typing import Any, Literal, NotRequired, TypedDict
 
 FORMAT: Literal[1] = 1
 Section = Literal["dms", "mentions", "everyone", "threads", "channels", "no_answer_needed"]
@@ -23,9 +21,9 @@ class ListedConversation(Conversation):
     shared: bool
     """Whether people outside the organisation can see it."""
     members: int | None
-    documents: NotRequired[list["File"]]
+    documents: NotRequired[list[File]]
     """Its canvases and lists, for the one conversation that a query means."""
-    bookmarks: NotRequired[list["Bookmark"]]
+    bookmarks: NotRequired[list[Bookmark]]
 
 
 class Bookmark(TypedDict):

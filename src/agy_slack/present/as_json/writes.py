@@ -7,11 +7,11 @@ from agy_slack.present.as_json.basics import Voice, conversation_of, error_of, w
 from agy_slack.writes.credentials import concealed
 from agy_slack.writes.plan import Outcome, Receipt
 from agy_slack.writes.steps.step import Step
+lazy from agy_slack.present.wording.headlines import headline
+lazy from agy_slack.present.wording.receipts import warnings_of
 
 
 def step_of(voice: Voice, step: Step, outcome: Literal["pending", "done", "not_done", "unknown"]) -> shapes.Step:
-    from agy_slack.present.wording.headlines import headline  # It imports every kind of step.
-
     conversation = conversation_of(step.where) if step.where else None
     shape = shapes.Step(
         kind=step.log_kind, outcome=outcome, summary=headline(step, voice.now), conversation=conversation
@@ -24,8 +24,6 @@ def step_of(voice: Voice, step: Step, outcome: Literal["pending", "done", "not_d
 
 
 def _outcome(voice: Voice, outcome: Outcome) -> shapes.Step:
-    from agy_slack.present.wording.receipts import warnings_of
-
     shape, effect = step_of(voice, outcome.step, outcome.status), outcome.effect
     if effect.conversation and shape["conversation"]:
         shape["conversation"]["id"] = effect.conversation.id

@@ -11,6 +11,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
+lazy from emoji_data_python import emoji_data
+lazy from rich.syntax import Syntax
 
 from agy_slack.markup.blocks import print_lines
 from agy_slack.markup.body import Body
@@ -52,8 +54,6 @@ def link_style(url: str) -> Style:
 
 @cache
 def _glyphs() -> dict[str, str]:
-    from emoji_data_python import emoji_data  # Slow to import.
-
     return {name: emoji.char for emoji in emoji_data for name in emoji.short_names}
 
 
@@ -84,8 +84,6 @@ def draw_document(markdown: str) -> Iterator[Drawn]:
 def draw_code(code: str, language: str = "", filename: str = "") -> list[Text]:
     text = safe(code)
     if (language or filename) and len(code) <= _LONGEST_DRAWN:
-        from rich.syntax import Syntax  # Slow to import.
-
         lexer = language or Syntax.guess_lexer(filename)
         coloured = Syntax("", lexer, theme="ansi_light", background_color="default").highlight(text.plain)
         if coloured.plain.rstrip("\n") == text.plain.rstrip("\n"):

@@ -17,6 +17,8 @@ from agy_slack.records.pages import Record
 from agy_slack.records.texts import FileContent, FileResults, MessageText
 from agy_slack.records.unreads import Unreads
 from agy_slack.writes.plan import Preview, Receipt
+lazy from agy_slack.present.wording.previews import preview
+lazy from agy_slack.present.wording.receipts import receipt
 
 _WORDINGS: dict[type[Record], Callable[[Any], Outline]] = {
     Reading: readings.reading,
@@ -49,12 +51,8 @@ def outline_of(result: Record | Problem) -> Outline:
         return _problem(result)
     # These two import every kind of step, which a read has no use for.
     if isinstance(result, Preview):
-        from agy_slack.present.wording.previews import preview
-
         return preview(result)
     if isinstance(result, Receipt):
-        from agy_slack.present.wording.receipts import receipt
-
         return receipt(result)
     return _WORDINGS[type(result)](result)
 

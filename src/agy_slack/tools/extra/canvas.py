@@ -13,6 +13,7 @@ from agy_slack.workspace.closed import check_open
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.plan import Plan
 from agy_slack.writes.steps.canvases import AppendToCanvas, CreateCanvas, ReplaceCanvas
+lazy from agy_slack.writes.canvas_text import canvas_text
 
 ACTION = Choice(("create", "append", "replace"), "What to do.")
 CANVAS = Param("For append and replace: its ID or link.", "ID or link", also_called="canvas_id file")
@@ -50,8 +51,6 @@ async def canvas(
     title: Annotated[str, TITLE] = "",
     text: Annotated[str, TEXT],
 ) -> Plan:
-    from agy_slack.writes.canvas_text import canvas_text  # Slow to import.
-
     workspace = context.workspace
     place = await workspace.conversations.place(channel, writing=True) if channel else None
     conversation = place.conversation if place else None

@@ -7,6 +7,7 @@ from agy_slack.tools.context import Context
 from agy_slack.tools.params import Param
 from agy_slack.tools.spec import tool
 from agy_slack.writes.plan import Plan
+lazy from agy_slack.writes.undoing import undoing
 
 ENTRY = Param(
     "An entry's ID from the log, or last.", "ID from the log, or last (the latest write of any kind)", also_called="id"
@@ -26,8 +27,6 @@ _USUAL_ENTRIES = 30
 async def undo(context: Context, entry: Annotated[str, ENTRY] = "") -> Plan | Log:
     workspace, limits = context.workspace, context.limits
     if entry:
-        from agy_slack.writes.undoing import undoing  # It imports every kind of step.
-
         return await undoing(workspace, await workspace.log.entry(entry))
 
     entries, total = await workspace.log.newest(None if limits.wants_all else _USUAL_ENTRIES)

@@ -9,6 +9,7 @@ from agy_slack.tools.params import CHANNEL, MESSAGE, PING_ALL, TEXT
 from agy_slack.tools.spec import tool
 from agy_slack.writes.plan import Plan
 from agy_slack.writes.steps.changing import Edit, owned
+lazy from agy_slack.writes.compose import compose_edit
 
 
 @tool(
@@ -26,8 +27,6 @@ async def edit(
     text: Annotated[str, TEXT],
     ping_all: Annotated[bool, PING_ALL] = False,
 ) -> Plan:
-    from agy_slack.writes.compose import compose_edit  # Slow to import.
-
     if scheduled_id := parse_scheduled_id(message):
         cancel = Hint("slack_delete", message=scheduled_id)
         raise BadInput("Slack cannot edit a scheduled message.", "Cancel it with ", cancel, ", and schedule it again.")

@@ -16,6 +16,7 @@ from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.plan import Plan
 from agy_slack.writes.steps.availability import SetStatus, Snooze
 from agy_slack.writes.steps.step import Step
+lazy from agy_slack.writes.catching_up import mark_all, mark_named
 
 TEXT = Param("At most 100 characters.", max_length=100, also_called="status status_text message")
 EMOJI = Param("palm_tree, :palm_tree: or the emoji itself.", also_called="status_emoji")
@@ -58,8 +59,6 @@ async def status(
 ) -> Plan | OwnStatus:
     workspace = context.workspace
     if mark_read:
-        from agy_slack.writes.catching_up import mark_all, mark_named
-
         refuse_ignored("mark_read", text=text, emoji=emoji, until=until, clear=clear, dnd=dnd)
         if mark_read.lower() == "all":  # A channel of that name is #all.
             return await mark_all(workspace, context.limits)

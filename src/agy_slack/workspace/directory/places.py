@@ -101,7 +101,7 @@ class Places:
         """A bare name that no channel has may be a person's. A write is only told so."""
         try:
             person = await self._people.resolve(name)
-        except (NotFound, StillLoading, SlackRefusal):
+        except NotFound, StillLoading, SlackRefusal:
             raise missing from None
         if verify:
             raise NotFound(missing.what, f"For a DM, write @{person.handle}.") from None

@@ -10,6 +10,7 @@ from agy_slack.markup.blocks import from_markdown
 from agy_slack.workspace.files.original import Original
 from agy_slack.workspace.showing import with_names
 from agy_slack.workspace.sources import Sources
+lazy from agy_slack.documents import canvas_html
 
 _MENTION_AS_WRITTEN = re.compile(r"!\[\]\((@[UW][A-Z0-9]+|#[CDG][A-Z0-9]+)\)")
 
@@ -36,8 +37,6 @@ async def canvas_markdown(file: Original) -> str:
             answer = await sources.api.call("canvases.getContent", canvas_id=file.facts.id)
             if isinstance(content := answer.get("content"), str):
                 return content
-
-    from agy_slack.documents import canvas_html
 
     download = await file.download(file.get("url_private") or file.get("url_private_download"), expects_html=True)
     page = download.data.decode(errors="replace")

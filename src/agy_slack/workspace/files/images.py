@@ -3,6 +3,8 @@
 import io
 import re
 
+lazy import imagesize
+
 from agy_slack.documents.content import BROKEN, Image, Unreadable
 from agy_slack.wire import Json
 from agy_slack.workspace.files.original import Original
@@ -45,8 +47,6 @@ async def thumbnail(file: Original) -> Image:
 
 
 async def whole(file: Original, data: bytes) -> Image:
-    import imagesize
-
     mime_type, longest_side = _type_of(data) or file.facts.mimetype, max(imagesize.get(io.BytesIO(data)))
     if longest_side <= 0 or _is_cut_short(data, mime_type):
         if not _thumbnail_url(file.info):

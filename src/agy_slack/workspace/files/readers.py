@@ -17,6 +17,8 @@ from agy_slack.workspace.files import images
 from agy_slack.workspace.files.canvases import read_canvas
 from agy_slack.workspace.files.lists import read_list
 from agy_slack.workspace.files.original import Original
+lazy from agy_slack.documents import sandbox
+lazy from agy_slack.documents.plain import decoded, gunzipped
 
 Content = Text | Image
 ReadDescribed = Callable[[Original], Awaitable[Content]]
@@ -40,16 +42,12 @@ async def _read_bytes(file: Original, data: bytes) -> Content:
 
 
 async def _text(file: Original, data: bytes) -> Text:
-    from agy_slack.documents.plain import decoded
-
     text = await asyncio.to_thread(decoded, data)
     has_columns = re.search(r"(?i)\.[ct]sv(\.gz)?$", file.facts.name)
     return text._replace(layout="delimited") if has_columns else text
 
 
 async def _gzip(file: Original, data: bytes) -> Content:
-    from agy_slack.documents.plain import gunzipped
-
     inflated = await asyncio.to_thread(gunzipped, data)
     if inflated.startswith(_GZIP):  # One can be made to hold itself.
         raise Unreadable(UNKNOWN_KIND)
@@ -57,8 +55,6 @@ async def _gzip(file: Original, data: bytes) -> Content:
 
 
 async def _in_sandbox(converter: str, _file: Original, data: bytes) -> Text:
-    from agy_slack.documents import sandbox
-
     return await asyncio.to_thread(sandbox.convert, f"agy_slack.documents.{converter}", data, budget.remaining())
 
 

@@ -26,6 +26,7 @@ from agy_slack.workspace.files.sharing import (
     shares,
 )
 from agy_slack.workspace.sources import Sources
+lazy from agy_slack.workspace.files import readers
 
 _GONE = ("file_not_found", "file_deleted")
 _MOST_KEPT = 8
@@ -144,8 +145,6 @@ class Files:
 
 
 async def _read(file: Original) -> Text | Image:
-    from agy_slack.workspace.files import readers  # Most calls open no file.
-
     return await readers.read(file)
 
 

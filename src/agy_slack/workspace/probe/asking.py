@@ -1,12 +1,9 @@
 """The probe's calls. One that goes unanswered shows nothing about Slack."""
 
 from collections.abc import Awaitable
-from typing import TypeVar
 
 from agy_slack.errors import SLACK_FAILURES, SlackRefusal
 from agy_slack.workspace.slack_search import Hits, SlackSearch
-
-T = TypeVar("T")
 
 _QUERY_REFUSALS = ("no_query", "invalid_arguments", "query_too_long")
 
@@ -18,7 +15,7 @@ class Asker:
         self.has_searched = False
         """Until Slack takes some query, its refusals need not be about their forms."""
 
-    async def attempt(self, work: Awaitable[T]) -> T | None:
+    async def attempt[T](self, work: Awaitable[T]) -> T | None:
         try:
             return await work
         except SLACK_FAILURES as failure:

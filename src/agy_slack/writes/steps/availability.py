@@ -51,7 +51,7 @@ class SetStatus(Step):
         return has_emoji and now.text == wanted.text and now.until // SECOND == wanted.until // SECOND
 
     @property
-    def keepsake(self) -> "SetStatus":
+    def keepsake(self) -> SetStatus:
         return self
 
     @classmethod

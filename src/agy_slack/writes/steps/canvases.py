@@ -1,7 +1,6 @@
 """Steps that make or change a canvas."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from agy_slack.frozen import frozen
 from agy_slack.models import Conversation, Identity, Place
@@ -9,17 +8,15 @@ from agy_slack.wire import Json
 from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.steps.step import ChangedSincePreview, Effect, Step
-
-if TYPE_CHECKING:
-    from agy_slack.workspace.files.editing import Canvas
-    from agy_slack.writes.canvas_text import CanvasText
+lazy from agy_slack.workspace.files.editing import Canvas
+lazy from agy_slack.writes.canvas_text import CanvasText
 
 
 @frozen
 class OnCanvas(Step):
     scope = "canvases:write"
 
-    text: "CanvasText"
+    text: "CanvasText"  # noqa: UP037  Unquoted, a field's type is imported at once.
 
     @property
     def _content(self) -> Json:
@@ -64,7 +61,7 @@ class CreateCanvas(OnCanvas):
 
 @frozen
 class ChangeCanvas(OnCanvas):
-    canvas: "Canvas"
+    canvas: "Canvas"  # noqa: UP037  Unquoted, a field's type is imported at once.
 
     @property
     def where(self) -> Place | None:
@@ -94,7 +91,7 @@ class ChangeCanvas(OnCanvas):
         if {place.label for place in now.places} - {place.label for place in self.places}:
             raise ChangedSincePreview("where the canvas is shared")
 
-    async def _as_it_is_now(self, workspace: Workspace) -> "Canvas":
+    async def _as_it_is_now(self, workspace: Workspace) -> Canvas:
         return await workspace.canvases.to_change(self.canvas.facts.id, self.where)
 
     async def _edit(self, outlet: Outlet, operation: str) -> Effect:

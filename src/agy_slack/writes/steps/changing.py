@@ -24,6 +24,8 @@ from agy_slack.writes.steps.step import (
     kept,
     logged_place,
 )
+lazy from agy_slack.markup.body import own_lines
+lazy from agy_slack.writes.compose import draft_of
 
 # Slack has been seen to accept a cancellation this close to the time, and to post the message all the same.
 _LATE_TO_CANCEL = 5 * MINUTE
@@ -46,8 +48,6 @@ async def is_unchanged(workspace: Workspace, place: Place, was: Message) -> bool
 
 
 def _content(message: Message) -> list[object]:
-    from agy_slack.markup.body import own_lines  # Slow to import.
-
     lines = [[part.element for part in line.parts] or line.box.fields for line in own_lines(message.raw)]
     return [message.raw.get("text"), message.user, lines]
 
@@ -151,9 +151,6 @@ class Edit(OnOwnMessage):
 
     @classmethod
     async def undo(cls, workspace: Workspace, done: LoggedStep) -> Undoing:
-        from agy_slack.markup.body import own_lines
-        from agy_slack.writes.compose import draft_of  # Slow to import.
-
         old_lines = own_lines(kept(workspace, done, Message).raw)
         if not old_lines:
             raise CannotUndo("The message had no text before, and Slack takes no edit to nothing.")

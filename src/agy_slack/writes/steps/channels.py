@@ -101,7 +101,7 @@ class SetTopic(OnChannel):
         return now is not None and _words(now.own_topic) == _words(self.topic)
 
     @property
-    def keepsake(self) -> "SetTopic":
+    def keepsake(self) -> SetTopic:
         return self
 
     @classmethod

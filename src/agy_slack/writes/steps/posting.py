@@ -27,6 +27,8 @@ from agy_slack.writes.steps.changing import (
     owned,
 )
 from agy_slack.writes.steps.step import CannotUndo, Effect, Evidence, Step, Undoing, checksum, logged_place
+lazy from agy_slack.markup.body import render_body
+lazy from agy_slack.markup.names import Names
 
 _MOST_EVIDENCE = 10
 
@@ -222,8 +224,5 @@ class Upload(Addition):
 
 def _wording(message: Json) -> list[str]:
     """Only its words, since Slack stores emoji and links in its own way."""
-    from agy_slack.markup.body import render_body  # Slow to import.
-    from agy_slack.markup.names import Names
-
     text = render_body(message, Names(UTC)).words.text
     return re.findall(r"[^\W_]+", re.sub(r":[\w+-]+:", " ", text))

@@ -4,7 +4,7 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from agy_slack.errors import BadInput, Refused, SlackRefusal
 from agy_slack.frozen import frozen
@@ -16,8 +16,6 @@ from agy_slack.workspace.outlet import Outlet
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.credentials import Credential, credential_in
 from agy_slack.writes.draft import Draft
-
-T = TypeVar("T")
 
 SCOPE_FAMILIES = {"public": "channels", "private": "groups", "dm": "im", "group": "mpim"}
 
@@ -60,7 +58,7 @@ class PartlyDone(SlackRefusal):
 class Undoing(NamedTuple):
     """How a step that was done is taken back."""
 
-    steps: Sequence["Step"]
+    steps: Sequence[Step]
     change: str = ""
     """What has happened to it in Slack since, which the person must see first."""
 
@@ -80,7 +78,7 @@ class Step(ABC):
     is_seen_by_others: ClassVar[bool] = True
     why_final: ClassVar[str] = "Slack has no way to take it back."
 
-    needs: "Step | None" = None
+    needs: Step | None = None
     """An earlier step that must be done first."""
     undoes: str = ""
     """The address in the log of the step that it takes back."""
@@ -158,7 +156,7 @@ class Step(ABC):
     async def undo(cls, workspace: Workspace, done: LoggedStep) -> Undoing:
         raise CannotUndo(cls.why_final)
 
-    def in_new_channel(self, channel: Conversation) -> "Step":
+    def in_new_channel(self, channel: Conversation) -> Step:
         """The same step, once the channel that it `needs` exists."""
         return self
 
@@ -194,7 +192,7 @@ async def logged_place(workspace: Workspace, done: LoggedStep) -> Place:
     return await workspace.conversations.place(f"<#{done.channel}>", writing=True)
 
 
-def kept(workspace: Workspace, done: LoggedStep, kind: type[T]) -> T:
+def kept[T](workspace: Workspace, done: LoggedStep, kind: type[T]) -> T:
     keepsake = workspace.log.keepsake(done)
     if not isinstance(keepsake, kind):
         raise CannotUndo("The earlier text is never stored, so only the server that made the change can put it back.")
