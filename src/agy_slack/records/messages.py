@@ -12,6 +12,9 @@ from agy_slack.records.pages import Page
 from agy_slack.text import CUT_MARK
 lazy from agy_slack.markup.body import Body
 
+# A field's type is imported at once, unless it goes by an alias.
+type _Body = Body
+
 
 class Author(NamedTuple):
     id: str
@@ -50,7 +53,7 @@ class ShownMessage:
     """Its reference, or its ts where there is no state to record one in."""
     link: str
     author: Author
-    body: "Body"  # noqa: UP037  Unquoted, a field's type is imported at once.
+    body: _Body
     reactions: tuple[Reaction, ...]
     files: tuple[FileFacts, ...]
     reply_count: int
@@ -226,7 +229,7 @@ class ScheduledMessage(NamedTuple):
     id: str
     place: Place
     at: int
-    body: "Body"  # noqa: UP037  Unquoted, a field's type is imported at once.
+    body: _Body
     fallback: str
     """All that Slack lists of its text."""
 

@@ -10,13 +10,16 @@ from agy_slack import budget
 from agy_slack.errors import SLACK_FAILURES, BadInput, Hint, NotFound
 from agy_slack.models import Conversation, Person, Place
 from agy_slack.parse.names import CHANNEL_ID, fold, parse_name
-from agy_slack.records.listings import ListedConversation
 from agy_slack.records.pages import Gap
 from agy_slack.records.positions import NOT_JOINED_RANK, ListPosition
 from agy_slack.text import split_list
 from agy_slack.workspace.directory.places import NoSuchChannel, SeveralChannels
 from agy_slack.workspace.showing import show_texts
 from agy_slack.workspace.sources import Sources
+lazy from agy_slack.records.listings import ListedConversation
+
+# A field's type is imported at once, unless it goes by an alias.
+type _Listed = list[ListedConversation]
 
 _MOST_WITH_DETAILS = 10
 _JUST_FETCHED = 2
@@ -26,7 +29,7 @@ _PEOPLE = frozenset({"person", "user_id", "email"})
 
 
 class Listing(NamedTuple):
-    conversations: list[ListedConversation]
+    conversations: _Listed
     has_more: bool
     gaps: tuple[Gap, ...]
 

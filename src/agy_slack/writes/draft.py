@@ -7,6 +7,9 @@ from agy_slack.models import Group, Person
 from agy_slack.wire import Json
 lazy from agy_slack.markup.printing import Printed
 
+# A field's type is imported at once, unless it goes by an alias.
+type _Printed = Printed
+
 
 class Ping(NamedTuple):
     label: str
@@ -29,7 +32,7 @@ class Draft:
 
     blocks: list[Json]
     fallback: str
-    printed: "Printed"  # noqa: UP037  Unquoted, a field's type is imported at once.
+    printed: _Printed
     plain_text: str
     """Without marks, which could split a word that a reader sees whole."""
     pings: tuple[Ping, ...]

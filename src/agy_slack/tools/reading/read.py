@@ -15,7 +15,6 @@ from agy_slack.records.positions import Lookout, Position, Selection
 from agy_slack.text import fitting, split_list
 from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
-from agy_slack.tools.file_reads import read_file
 from agy_slack.tools.other_reads import (
     TextOffset,
     read_chosen,
@@ -38,6 +37,7 @@ from agy_slack.tools.params import (
 )
 from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
 from agy_slack.workspace.backend import LikelyRead
+lazy from agy_slack.tools.file_reads import read_file
 
 CHOSEN = MESSAGES.but(
     help=f"A message's reference, permalink or ts, for its thread. Up to {MOST_MESSAGES}, with commas, for just those.",

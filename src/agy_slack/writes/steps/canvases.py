@@ -11,12 +11,16 @@ from agy_slack.writes.steps.step import ChangedSincePreview, Effect, Step
 lazy from agy_slack.workspace.files.editing import Canvas
 lazy from agy_slack.writes.canvas_text import CanvasText
 
+# A field's type is imported at once, unless it goes by an alias.
+type _CanvasText = CanvasText
+type _Canvas = Canvas
+
 
 @frozen
 class OnCanvas(Step):
     scope = "canvases:write"
 
-    text: "CanvasText"  # noqa: UP037  Unquoted, a field's type is imported at once.
+    text: _CanvasText
 
     @property
     def _content(self) -> Json:
@@ -61,7 +65,7 @@ class CreateCanvas(OnCanvas):
 
 @frozen
 class ChangeCanvas(OnCanvas):
-    canvas: "Canvas"  # noqa: UP037  Unquoted, a field's type is imported at once.
+    canvas: _Canvas
 
     @property
     def where(self) -> Place | None:
