@@ -8,7 +8,7 @@ import pytest
 from tests.clients.programs import BIN
 
 pytestmark = [pytest.mark.clients, pytest.mark.usefixtures("_with_uv")]
-THIS_PLATFORM = "sys_platform == 'linux' and implementation_name == 'cpython' and python_version == '{}'"
+THIS_PLATFORM = "sys_platform == 'linux' and implementation_name == 'cpython' and platform_python_implementation == 'CPython' and python_version == '{}'"
 
 
 def unpacked(user, *flags, env=None):
