@@ -5,6 +5,7 @@ from itertools import dropwhile
 from benchmarks import machine
 from benchmarks.checks import (
     WrongAnswer,
+    called_unread,
     follow,
     require_all,
     require_none_read,
@@ -82,10 +83,10 @@ async def many_conversations(options: Options) -> list[Figure]:
     async with staged(Scene(options.seeds[0], 5000, 4000, joined=3000, backlog=backlog), _OURS) as stage:
         async with stage.trial(_OURS) as trial:
             paced = await follow(trial.client, "slack_unreads", _PACED_CALLS)
+            require_none_read(stage.facts, *(called_unread(answer, trial.home) for answer in paced))
         async with stage.trial(_OURS, tiers=False) as trial:
             whole = await follow(trial.client, "slack_unreads")
     facts = stage.facts
-    require_none_read(facts, *paced)
     require_unreads(facts, *whole)
     require_once(*whole)
     # Within an answer the sections are in order, so only the later answers can be late.

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 
 from benchmarks.clients import Answer, Client
 from benchmarks.scenes import Facts
+from benchmarks.stamps import stamps_in
 
 _CURSOR = re.compile(r"cursor=(\S+)\s*\Z")
 
@@ -28,6 +31,11 @@ def require_all(expected: set[str], *answers: Answer) -> None:
     require_success(*answers)
     if missing := expected.difference(shown(answers)):
         raise WrongAnswer(f"{len(missing)} of {len(expected)} messages are missing, such as {min(missing)}.", *answers)
+
+
+def called_unread(answer: Answer, home: Path) -> Answer:
+    """Without what it marks as perhaps read, as it does when Slack withholds a read marker."""
+    return replace(answer, stamps=stamps_in(re.sub(r".*\[may be read.*", "", answer.text), home))
 
 
 def require_none_read(facts: Facts, *answers: Answer) -> None:

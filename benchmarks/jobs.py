@@ -7,14 +7,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from benchmarks import machine
-from benchmarks.checks import WrongAnswer, require_all, require_none_read, require_success, shown
+from benchmarks.checks import WrongAnswer, called_unread, require_all, require_none_read, require_success, shown
 from benchmarks.clients import Answer
 from benchmarks.contenders import Ours
 from benchmarks.report import Figure, Target
 from benchmarks.runs import Options, Sample
 from benchmarks.scenes import DAY_WINDOW, INCIDENT, LOG, PDF, Backlog, Facts, Scene
 from benchmarks.stage import Trial, staged
-from benchmarks.stamps import stamps_in
 
 _OURS = Ours()
 _NONE = Target("none", most=0)
@@ -46,8 +45,7 @@ def _tokens(answer: Answer) -> int:
 def _left_out(facts: Facts, trial: Trial, answer: Answer, wanted: set[str]) -> int:
     """Leaving some out is allowed only with a cursor that leads on."""
     require_success(answer)
-    called_unread = re.sub(r".*\[may be read.*", "", answer.text)
-    require_none_read(facts, replace(answer, stamps=stamps_in(called_unread, trial.home)))
+    require_none_read(facts, called_unread(answer, trial.home))
     missing = wanted.difference(shown([answer]))
     if missing and ("cursor=" not in answer.text or "caught up" in answer.text):
         raise WrongAnswer(f"{len(missing)} messages are missing, and it does not say so.", answer)

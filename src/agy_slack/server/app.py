@@ -14,7 +14,6 @@ from mcp.shared.exceptions import MCPError
 from agy_slack import __version__, progress
 from agy_slack.errors import BadConfig, Problem
 from agy_slack.records.pages import Record
-from agy_slack.records.texts import FileContent
 from agy_slack.server import consent
 from agy_slack.server.answers import in_words, result_of
 from agy_slack.server.prompts import PROMPTS, prompt_text
@@ -25,6 +24,7 @@ from agy_slack.tools.catalog import INSTRUCTIONS, entries
 from agy_slack.tools.spec import Tool
 from agy_slack.writes.gate import Asker
 from agy_slack.writes.plan import Preview
+lazy from agy_slack.records.texts import FileContent
 
 Context = ServerRequestContext[Any]
 Paging = types.PaginatedRequestParams | None

@@ -6,10 +6,10 @@ from typing import Annotated
 from agy_slack.models import Conversation
 from agy_slack.parse.names import is_same_name
 from agy_slack.records.listings import ConversationList, ListedConversation
-from agy_slack.records.positions import ListPosition
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CURSOR, LIMIT, Choice, Param, Switch
 from agy_slack.tools.spec import LISTING_SCOPES, tool
+lazy from agy_slack.records.positions import ListPosition
 
 QUERY = Param("Part of a name.", also_called="q search name channel")
 KIND = Choice(("public", "private", "dm", "group"), "Only this kind of conversation.")

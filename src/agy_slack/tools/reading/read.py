@@ -11,16 +11,9 @@ from agy_slack.parse.links import names_a_file
 from agy_slack.parse.references import MOST_MESSAGES, message_list
 from agy_slack.records.messages import Reading, Readings, Target
 from agy_slack.records.pages import Page
-from agy_slack.records.positions import Lookout, Position, Selection
 from agy_slack.text import fitting, split_list
 from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
-from agy_slack.tools.other_reads import (
-    TextOffset,
-    read_chosen,
-    read_rest_of_text,
-    read_scheduled,
-)
 from agy_slack.tools.params import (
     CHANNEL,
     CURSOR,
@@ -37,7 +30,14 @@ from agy_slack.tools.params import (
 )
 from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
 from agy_slack.workspace.backend import LikelyRead
+lazy from agy_slack.records.positions import Lookout, Position, Selection
 lazy from agy_slack.tools.file_reads import read_file
+lazy from agy_slack.tools.other_reads import (
+    TextOffset,
+    read_chosen,
+    read_rest_of_text,
+    read_scheduled,
+)
 
 CHOSEN = MESSAGES.but(
     help=f"A message's reference, permalink or ts, for its thread. Up to {MOST_MESSAGES}, with commas, for just those.",

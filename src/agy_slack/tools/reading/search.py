@@ -7,12 +7,12 @@ from typing import Annotated
 from agy_slack.errors import BadInput
 from agy_slack.parse.links import names_a_file, parse_link
 from agy_slack.records.pages import Page
-from agy_slack.records.positions import SearchPosition
 from agy_slack.tools.arguments import refuse_ignored
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CURSOR, LATEST, LIMIT, LINKS, SINCE, Choice, Param, Switch
 from agy_slack.tools.reading.read import read
 from agy_slack.tools.spec import tool
+lazy from agy_slack.records.positions import SearchPosition
 
 QUERY = Param(
     'Words, "phrases", a OR b, -word, in:#eng, from:@maya, from:me, has:pin, has:link, is:thread. Or a link.',

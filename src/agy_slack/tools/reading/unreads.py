@@ -6,7 +6,7 @@ from agy_slack.records.unreads import Unreads
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, CURSOR, LINKS, SINCE, Choice
 from agy_slack.tools.spec import HISTORY_SCOPES, LISTING_SCOPES, tool
-from agy_slack.workspace.unreads.progress import Progress
+lazy from agy_slack.workspace.unreads.progress import Progress
 
 EVERYTHING_SINCE = SINCE.but(
     help="Show everything from this time, read or not. `last` gives what no earlier `last` has shown.",

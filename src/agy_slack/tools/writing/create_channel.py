@@ -10,8 +10,8 @@ from agy_slack.tools.params import INVITE, Param, Switch
 from agy_slack.tools.spec import tool
 from agy_slack.writes.channel_inputs import LONGEST_TOPIC, channel_name, invitees, topic_markup
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.channels import CreateChannel, Invite, SetTopic
 from agy_slack.writes.steps.step import Step
+lazy from agy_slack.writes.steps.channels import CreateChannel, Invite, SetTopic
 
 NAME = Param("Lower-case letters, digits, hyphens and underscores.")
 PRIVATE = Switch("Only invited people can see it.")

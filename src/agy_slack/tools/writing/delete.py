@@ -12,8 +12,8 @@ from agy_slack.tools.params import CHANNEL, MESSAGES
 from agy_slack.tools.spec import tool
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.changing import Cancel, DeleteFile, deleting, owned
 from agy_slack.writes.steps.step import Step
+lazy from agy_slack.writes.steps.changing import Cancel, DeleteFile, deleting, owned
 
 
 @tool(

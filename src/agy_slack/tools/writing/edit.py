@@ -8,8 +8,8 @@ from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, MESSAGE, PING_ALL, TEXT
 from agy_slack.tools.spec import tool
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.changing import Edit, owned
 lazy from agy_slack.writes.compose import compose_edit
+lazy from agy_slack.writes.steps.changing import Edit, owned
 
 
 @tool(

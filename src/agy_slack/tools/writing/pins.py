@@ -8,7 +8,7 @@ from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, MESSAGES, Choice
 from agy_slack.tools.spec import tool
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.marking import Pin
+lazy from agy_slack.writes.steps.marking import Pin
 
 ACTION = Choice(("list", "add", "remove"), "Default: list.")
 

@@ -8,7 +8,7 @@ from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, MESSAGES, Param, Switch
 from agy_slack.tools.spec import tool
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.marking import React
+lazy from agy_slack.writes.steps.marking import React
 
 EMOJI = Param("tada, :tada: or the emoji itself.", also_called="name reaction")
 REMOVE = Switch("Take your reaction back.")

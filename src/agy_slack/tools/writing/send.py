@@ -10,9 +10,9 @@ from agy_slack.parse.zones import zone_named
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, PING_ALL, TEXT, THREAD, Switch, Time
 from agy_slack.tools.spec import tool
-from agy_slack.writes.destination import destination_and_draft
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.posting import Post, Schedule
+lazy from agy_slack.writes.destination import destination_and_draft
+lazy from agy_slack.writes.steps.posting import Post, Schedule
 
 BROADCAST = Switch("Show the reply in the channel too.", "Also show reply in channel", also_called="reply_broadcast")
 AT = Time(

@@ -14,9 +14,9 @@ from agy_slack.tools.params import ChannelName, Param, Switch, Time
 from agy_slack.tools.spec import CONVERSATION_WRITE_SCOPES, tool
 from agy_slack.workspace.workspace import Workspace
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.availability import SetStatus, Snooze
 from agy_slack.writes.steps.step import Step
 lazy from agy_slack.writes.catching_up import mark_all, mark_named
+lazy from agy_slack.writes.steps.availability import SetStatus, Snooze
 
 TEXT = Param("At most 100 characters.", max_length=100, also_called="status status_text message")
 EMOJI = Param("palm_tree, :palm_tree: or the emoji itself.", also_called="status_emoji")

@@ -6,10 +6,10 @@ from agy_slack.errors import BadInput
 from agy_slack.tools.context import Context
 from agy_slack.tools.params import CHANNEL, TEXT, THREAD, Param, Prose
 from agy_slack.tools.spec import tool
-from agy_slack.writes.destination import destination, destination_and_draft
 from agy_slack.writes.file_sources import TEXT_LIMIT, from_path, from_text
 from agy_slack.writes.plan import Plan
-from agy_slack.writes.steps.posting import Upload
+lazy from agy_slack.writes.destination import destination, destination_and_draft
+lazy from agy_slack.writes.steps.posting import Upload
 
 FILENAME = Param("Its name in Slack. Default: the path's own.")
 CONTENT = Prose("The file's text.", max_length=TEXT_LIMIT, if_too_long=("Save it, and give its path.",))
