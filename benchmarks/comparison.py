@@ -179,7 +179,7 @@ async def start(options: Options) -> list[Figure]:
 
     contenders = options.contenders()
     async with staged(options.small(), *contenders) as stage:
-        empty, *samples = await medians(11, measure_empty, *(partial(measure, each) for each in contenders))
+        empty, *samples = await medians(31, measure_empty, *(partial(measure, each) for each in contenders))
     floor = _both([samples[0], empty], "seconds")
     return [
         Figure("Start to tool list, 1,000 people, with a cache", "s", *_both(samples, "seconds")),
@@ -195,7 +195,7 @@ async def terminal_read(options: Options) -> list[Figure]:
         return {"seconds": answer.seconds}
 
     async with staged(options.small(), Ours(), FirstRelease()) as stage:
-        samples = await medians(11, partial(measure, Ours(terminal)), partial(measure, FirstRelease(terminal)))
+        samples = await medians(31, partial(measure, Ours(terminal)), partial(measure, FirstRelease(terminal)))
     label = "`agy-slack read`, from start to exit, with a cache, against 0.1.0"
     return [Figure(label, "s", *_both(samples, "seconds"), Target("three quarters", ratio=0.75))]
 
