@@ -216,3 +216,10 @@ def test_confirming_a_call_that_only_reads_is_an_error(world, tool, arguments):
 def test_a_canvas_in_no_conversation_is_outside_a_write_list(world):
     world.set(mode="write", write_channels="#eng")
     assert "write list" in world.error("canvas", action="create", title="T", text="x")
+
+
+def test_next_week_in_later_is_monday_morning_and_the_log_names_the_item(world):
+    world.confirm("later", action="add", text="Renew", due="Next week")
+    assert "due Mon Mar 15 09:00" in world.call("later")
+    [item] = world.result("later").record.items
+    assert f"later_add {item.id}" in world.call("undo")

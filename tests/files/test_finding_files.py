@@ -71,3 +71,19 @@ def test_a_file_whose_shares_slack_does_not_all_list_is_hidden_by_a_deny_rule(wo
     share("a.txt", b"x", has_more_shares=True)
     world.set(deny_channels="#hr")
     assert "rules hide" in world.error("read", file="F1")
+
+
+def test_a_file_opens_by_a_name_that_only_it_has(demo):
+    assert demo.call("read", file="Load-Test.xlsx").startswith("File F0LOADTEST")
+    assert "no file called" in demo.error("read", file="test.xlsx")
+
+
+def test_a_name_that_two_files_have_opens_neither(world):
+    for text in (b"old", b"new"):
+        world.say(files=[world.slack.add_file("plan.txt", text, "text/plain", user=world.maya)])
+    assert "More than one file" in world.error("read", file="plan.txt")
+
+
+def test_a_name_does_not_open_a_file_that_the_rules_hide(demo):
+    demo.set(deny_channels="#eng")
+    assert "no file called" in demo.error("read", file="load-test.xlsx")

@@ -117,3 +117,11 @@ def test_a_wait_lasts_as_long_as_it_was_told(world):
 def test_a_channel_in_capitals_is_no_file(world):
     world.say("targets", where=world.slack.add_channel("fy2027q1", [world.me, world.maya]))
     assert "targets" in world.call("read", channel="FY2027Q1")
+
+
+def test_a_short_list_of_people_says_who_is_away(demo):
+    assert "Out this afternoon" in demo.call("users")
+
+
+def test_no_match_among_people_points_to_search(demo):
+    assert "For who knows a subject: slack_search" in demo.call("users", query="kubernetes")

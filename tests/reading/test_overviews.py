@@ -20,8 +20,13 @@ Mar 7 14:24 @sam (you) davanal [3 replies]: The connection pool is exhausted. Lo
 ## Runs from bots, each by its first
 Mar 7 14:12 Pager (bot) vasalad [32 like it until Sun Mar 7 14:43]: routing-api p99 is 9.1 s, above the limit of 2 s
 Mar 7 14:20 Pager (bot) sodivip [12 like it until Sun Mar 7 14:31]: Connection pool exhausted on routing-api-4
-## First, last, pinned and most reacted to
+## All else from people
 Mar 7 14:13 @alex.novak kudibar [pinned]: SEV-2 declared. Route requests have a p99 of 9 seconds and 12% are timing out. I'm leading; @sam (you) investigates; @jgarcia talks to customers.
+Mar 7 14:15 @alex.novak rakeluk: [huddle, started by @alex.novak, 34 minutes, with @alex.novak @sam (you) @maya @li] [file F0HUDDLE: Huddle notes: routing latency, canvas]
+Mar 7 14:18 @alex.novak suzakup: It climbs right after the canary went out. [file F0LATENCY: latency.png, Route p99 during the incident, image/png, 1 kB]
+Mar 7 14:28 @li (李伟) tedavin: The database itself is idle. It is thousands of tiny queries on `road_closures`, one for each route segment.
+Mar 7 14:31 @maya (Maya Chen) sevitin: That's my canary. Staging has 12 closures and production has 4,000. Turning the flag off.
+Mar 7 14:35 @jgarcia (José García) zapimil: Status page updated. Seven tickets so far, one from Harbor.
 Mar 7 14:52 @alex.novak fulonep [:pray: @priya @jgarcia @maya]: Resolved. p99 is back to 280 ms. The impact lasted 47 minutes and no data was lost.
 Mar 8 16:30 @sam (you) pobudad [pinned]: Postmortem: [Routing latency](https://wiki.northstar.example/postmortems/routing-latency) Cause: one closure query per segment, made worse by client retries. 1. Batch the closure look-ups (@maya) 2. …
 </slack-FENCE>

@@ -115,6 +115,10 @@ def test_a_mention_that_search_merges_into_a_reply_is_found_in_a_channel_not_joi
     assert "in the thread" in text and "in the channel" in text
 
 
+def test_a_reaction_to_a_reply_sent_to_the_channel_shows_that_the_thread_was_read(demo):
+    assert "Rough estimate" not in demo.call("unreads")
+
+
 def watched(world, watch):
     limits = FOR_A_MODEL.limits(22, 20_000)
     news = world.run(world.session.look(partial(watch.news, limits=limits), limits.seconds))

@@ -81,7 +81,8 @@ Dec 10 15:30 @maya (Maya Chen) palukur [earlier parent]: plan
 ↳ Mar 10 15:29 @maya netasal [may be read]: @sam (you) can you approve?
 </slack-FENCE>
 "may be read": Slack gives no read state for that thread or conversation.
-Checked 4 of 4 conversations directly, against read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes, merge nearby hits and hide bots, covered old threads.\
+Checked 4 of 4 conversations directly, against read markers, back to Wed Feb 24 15:30 (Europe/Berlin), and for DMs and mentions to Feb 8. Search, which can lag by minutes, merge nearby hits and hide bots, covered old threads.
+For what is read but unanswered: only=needs_reply\
 """)
 
 

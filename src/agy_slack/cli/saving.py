@@ -32,7 +32,7 @@ def save(destination: str, arguments: Mapping[str, object], *, demo: bool, profi
     path = _checked(destination)
 
     async def original(workspace: Workspace) -> tuple[FileFacts, bytes]:
-        return await workspace.files.original(await workspace.files.named(names[0]))
+        return await workspace.files.original(await workspace.file_search.id_of(names[0]))
 
     async def fetch() -> tuple[FileFacts, bytes]:
         async with Session(partial(load_settings, profile=profile, demo=demo)) as session:

@@ -56,6 +56,8 @@ class Overview(Page):
     runs: tuple[Run, ...]
     landmarks: tuple[ShownMessage, ...]
     """The first and the last that people wrote, and those pinned or most reacted to."""
+    shows_all_from_people: bool = False
+    """Then the landmarks are all that people wrote, apart from what the threads show."""
     with_links: bool = False
 
     @property

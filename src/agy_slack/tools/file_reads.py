@@ -34,8 +34,8 @@ async def read_file(context: Context, file: str, *, find: str, from_the_end: boo
     if context.has_position and position is None:
         raise bad_cursor()
 
-    files = context.workspace.files
-    opened = await files.open(await files.named(file), parse_list_item(file), is_continued=context.has_position)
+    file_id = await context.workspace.file_search.id_of(file)
+    opened = await context.workspace.files.open(file_id, parse_list_item(file), is_continued=context.has_position)
     content = opened.content
     page = FileContent(now=context.workspace.now(), file=opened.facts, description=opened.description)
     if isinstance(content, Unreadable):

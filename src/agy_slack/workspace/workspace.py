@@ -92,7 +92,7 @@ class Workspace:
 
     @cached_property
     def file_search(self) -> FileSearch:
-        return FileSearch(self._sources, self.search)
+        return FileSearch(self._sources, self.search, self.files)
 
     @cached_property
     def attachments(self) -> Attachments:

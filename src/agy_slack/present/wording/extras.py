@@ -56,6 +56,8 @@ def _what(steps: list[LoggedStep]) -> str:
     step = steps[0]
     words = [f"{len(steps)} ×"] if len(steps) > 1 else []
     words.append(f"{step.kind} :{step.facts['emoji']}:" if "emoji" in step.facts else step.kind)
+    if len(steps) == 1 and step.kind.startswith("later_") and step.facts.get("id"):
+        words.append(one_line(step.facts["id"], 24))
     named = ("a conversation that the rules hide" if each.is_hidden else each.place for each in steps)
     places = list(dict.fromkeys(filter(None, named)))
     if len(places) > _MOST_STEPS_LISTED:

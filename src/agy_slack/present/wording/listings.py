@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from agy_slack.config.model import MODE_MEANINGS
+from agy_slack.errors import Hint
 from agy_slack.markup.names import plain_name
 from agy_slack.models import Conversation, Person
 from agy_slack.parse.times import SECOND, moment_of
@@ -32,14 +33,15 @@ _ROOM_FOR_BOOKMARKS = 15_000
 _NO_END = "further notice"
 
 
-def people_table(people: Iterable[Person]) -> Table:
-    return Table(("Person", "Name", "Title", "Email", ""), [_person_row(person) for person in people])
+def people_table(people: Iterable[Person], *, with_statuses: bool = False) -> Table:
+    return Table(("Person", "Name", "Title", "Email", ""), [_person_row(person, with_statuses) for person in people])
 
 
-def _person_row(person: Person) -> Row:
+def _person_row(person: Person, with_status: bool) -> Row:
     names = (plain_name(name) for name in (person.real_name, person.display_name) if name != person.handle)
     name = " / ".join(filter(None, dict.fromkeys(names)))
-    cells = (name, one_line(person.title, 80), one_line(person.email, 80), "bot" if person.bot else "")
+    status = status_of(person) if with_status else ""
+    cells = (name, one_line(person.title, 80), one_line(person.email, 80), "bot" if person.bot else status)
     return Row(person.label, person.id, (), cells)
 
 
@@ -100,7 +102,10 @@ def people_list(page: PeopleList) -> Outline:
         say(f"{among}{count(len(page.people), 'person', 'people')}{_matching(page.query)}", tone="title")
     ]
     if page.people:
-        outline.append(people_table(page.people))
+        outline.append(people_table(page.people, with_statuses=True))
+    elif page.query and not page.similar:
+        subject = Hint("slack_search", query="SUBJECT", overview=True)
+        outline.append(say("Only names and titles are matched. For who knows a subject: ", subject, tone="quiet"))
     return [*outline, *gap_sentences(page), *_similar_names(page.similar), *way_on(page, "More: ")]
 
 
@@ -115,7 +120,7 @@ def _similar_names(people: tuple[Person, ...]) -> Outline:
 
 def profile(record: Profile) -> Outline:
     person, now = record.person, record.now
-    row = _person_row(person)
+    row = _person_row(person, with_status=False)
     lines = [(f"{row.name} {row.id}", ", ".join(filter(None, row.cells)))]
     if status := status_of(person):
         until = f" (until {time_label(person.status_until * SECOND, now)} your time)" if person.status_until else ""

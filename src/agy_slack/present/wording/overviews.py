@@ -104,7 +104,8 @@ def _transcript(page: Overview) -> Transcript:
     for run in page.runs:
         add(run.first, [f"{run.messages:,} like it until {time_label(run.until, page.now)}"])
     if page.landmarks:
-        builder.rows.append(Heading("First, last, pinned and most reacted to", "section"))
+        title = "All else from people" if page.shows_all_from_people else "First, last, pinned and most reacted to"
+        builder.rows.append(Heading(title, "section"))
     for message in page.landmarks:
         add(message)
     return builder.done()

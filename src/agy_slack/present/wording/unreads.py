@@ -48,6 +48,8 @@ def unreads(page: Unreads) -> Outline:
         meaning = "not confirmed in history, so it may have been answered or deleted."
         outline.append(say(f'"{_FROM_SEARCH}": {meaning}', tone="quiet"))
     outline += [say(coverage_words(page), tone="quiet"), *gap_sentences(page)]
+    if page.question.basis == "read_markers" and not (page.question.only or page.place or page.is_continued):
+        outline.append(say("For what is read but unanswered: ", Hint(only="needs_reply"), tone="quiet"))
     if page.rules_apply:
         outline.append(HIDDEN_BY_RULES)
     return [*outline, *way_on(page, f"Left: {_left(page)}. To go on: ")]

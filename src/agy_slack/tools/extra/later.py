@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from agy_slack import budget
 from agy_slack.errors import BadInput, Hint, NotFound
+from agy_slack.parse.names import fold
 from agy_slack.parse.times import MINUTE, SECOND, local, parse_future
 from agy_slack.records.later import LaterItem, LaterList
 from agy_slack.text import one_line, quoted, split_list
@@ -62,6 +63,8 @@ async def later(
         return await _listing(context)
 
     refuse_ignored(action, cursor=cursor)
+    if fold(due) == "next week":  # A reminder is wanted as that week starts, not in its last minute.
+        due = "next monday morning"
     if action == "add":
         refuse_ignored("add", item=item)
         return await _add(workspace, message, text, _due(workspace, due) if due else 0)

@@ -1,16 +1,20 @@
 """File search, inside a window and the rules."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from agy_slack import budget
-from agy_slack.errors import SLACK_FAILURES, SlackRefusal
+from agy_slack.errors import SLACK_FAILURES, BadInput, Hint, NotFound, SlackRefusal
 from agy_slack.markup.document import string
 from agy_slack.models import Conversation
+from agy_slack.parse.names import fold
+from agy_slack.parse.times import Window
 from agy_slack.records.pages import Limits
 from agy_slack.records.positions import SearchPosition
 from agy_slack.records.texts import FileResults, FoundFile
-from agy_slack.text import one_line
+from agy_slack.text import one_line, quoted
+from agy_slack.workspace.files.service import Files
 from agy_slack.workspace.files.sharing import channels_with, file_facts, file_info, is_file_readable
 from agy_slack.workspace.hit_stream import MessageHits
 from agy_slack.workspace.search import Search, position_after
@@ -20,6 +24,7 @@ from agy_slack.workspace.sources import Sources
 # Under rules each hit costs a call, so fewer are fetched at once.
 _PAGE_SIZE_UNDER_RULES = 25
 _MOST_PLACES = 3
+_FILE_NAME = re.compile(r'[^/:,"]+\.\w{1,10}')
 
 
 class _FileHits(MessageHits):
@@ -49,7 +54,8 @@ class _FileHits(MessageHits):
 
 
 class FileSearch:
-    def __init__(self, sources: Sources, search: Search) -> None:
+    def __init__(self, sources: Sources, search: Search, files: Files) -> None:
+        self._files = files
         self._sources = sources
         self._search = search
 
@@ -63,6 +69,21 @@ class FileSearch:
         kept = limits.most_that_fit(len(files), lambda count: replace(blank, files=files[:count]))
         rest, gaps = position_after(found, hits[:kept])
         return replace(blank, files=files[:kept], gaps=gaps), rest
+
+    async def id_of(self, text: str) -> str:
+        """As `Files.named`, but it also takes a name such as plan.pdf, where only one file has that."""
+        name = text.strip()
+        if not _FILE_NAME.fullmatch(name):
+            return await self._files.named(text)
+        index = _FileHits(self._sources, newest=True)
+        found = await self._search.find(f'"{name}"', SearchPosition(Window()), index, wanted=index.page_size)
+        named = [hit.key for hit in found.hits if fold(file_facts(hit.message.raw).name) == fold(name)]
+        if len(named) == 1 and not any(stream.bookmark for stream in found.streams):
+            return named[0]
+        listing = Hint("slack_search", query=name, kind="files")
+        if named:
+            raise BadInput(f"More than one file may be called {quoted(name)}.", "Give an ID from ", listing, ".")
+        raise NotFound(f"Search finds no file called {quoted(name)}.", "Give its ID or link, or try ", listing, ".")
 
     async def _described(self, hits: list[Hit]) -> tuple[FoundFile, ...]:
         sources = self._sources

@@ -12,6 +12,7 @@ from agy_slack.workspace.sources import Sources
 
 MOST_THREADS = 8
 _MOST_NAMED, _MOST_LANDMARKS = 12, 8
+_FEW_FROM_PEOPLE = 20
 
 
 class OpenThread(NamedTuple):
@@ -33,7 +34,10 @@ async def summarise(
     runs = runs_of(from_bots)
     in_threads = {message: each.conversation for each in threads for message in (each.parent, *each.replies[-1:])}
     already_shown = {(conversation.id, message.at) for message, conversation in in_threads.items()}
-    landmarks = landmarks_of((message for message in messages if message not in from_bots), _MOST_LANDMARKS)
+    from_people = sorted((message for message in messages if message not in from_bots), key=lambda message: message.at)
+    # Where bots make the bulk, the little that people said is the story.
+    shows_all_from_people = subject == "window" and bool(runs) and len(from_people) <= _FEW_FROM_PEOPLE
+    landmarks = from_people if shows_all_from_people else landmarks_of(from_people, _MOST_LANDMARKS)
     landmarks = [message for message in landmarks if (messages[message].id, message.at) not in already_shown]
 
     speakers = Counter(map(author_key, messages))
@@ -66,6 +70,7 @@ async def summarise(
         threads=tuple(BusyThread(shown[t.parent], shown[t.replies[-1]] if t.replies else None) for t in threads),
         runs=tuple(Run(shown[run[0]], len(run), run[-1].at) for run in runs),
         landmarks=tuple(shown[message] for message in landmarks),
+        shows_all_from_people=shows_all_from_people,
     )
 
 

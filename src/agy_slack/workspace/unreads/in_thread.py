@@ -65,7 +65,7 @@ class ThreadInspection(Inspection):
         marker = self._marker(parent)
         unread = self._unread_among(marker, wanted, is_found=bool(self._check.resume_at))
         if marker is None:
-            read_to = self._capped_marker(self._my_last_sign(messages))
+            read_to = self._capped_marker(self._my_last_sign([*messages, *replies]))
             unread = [missed for missed in unread if missed.message.at > read_to]
         answered_in_channel = answered([parent, *beside], (), self._me, is_dm=False) if parent and beside else set()
         return [
