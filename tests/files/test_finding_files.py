@@ -87,3 +87,8 @@ def test_a_name_that_two_files_have_opens_neither(world):
 def test_a_name_does_not_open_a_file_that_the_rules_hide(demo):
     demo.set(deny_channels="#eng")
     assert "no file called" in demo.error("read", file="load-test.xlsx")
+
+
+def test_a_name_is_searched_for_once_however_many_pages_follow(demo):
+    assert len(demo.pages("read", file="gateway.log")) > 1
+    assert demo.counted()["search.files"] == 1

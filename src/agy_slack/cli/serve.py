@@ -41,7 +41,7 @@ def serve(http: bool, host: str | None, port: int | None, demo: bool, profile: s
     if not http and (host is not None or port is not None or as_json):
         raise click.UsageError("--host, --port and --json need --http.")
     with _importing():
-        import_module("agy_slack.server.app")
+        import_module("agy_slack.server.app")  # Left lazy, it would be imported after this block.
         for entry in served(()):
             entry.load()
 

@@ -34,7 +34,7 @@ async def read_file(context: Context, file: str, *, find: str, from_the_end: boo
     if context.has_position and position is None:
         raise bad_cursor()
 
-    file_id = await context.workspace.file_search.id_of(file)
+    file_id = await context.workspace.file_search.id_of(file, is_continued=context.has_position)
     opened = await context.workspace.files.open(file_id, parse_list_item(file), is_continued=context.has_position)
     content = opened.content
     page = FileContent(now=context.workspace.now(), file=opened.facts, description=opened.description)

@@ -48,11 +48,15 @@ def unreads(page: Unreads) -> Outline:
         meaning = "not confirmed in history, so it may have been answered or deleted."
         outline.append(say(f'"{_FROM_SEARCH}": {meaning}', tone="quiet"))
     outline += [say(coverage_words(page), tone="quiet"), *gap_sentences(page)]
-    if page.question.basis == "read_markers" and not (page.question.only or page.place or page.is_continued):
+    if _is_about_everything(page) and not page.is_continued:
         outline.append(say("For what is read but unanswered: ", Hint(only="needs_reply"), tone="quiet"))
     if page.rules_apply:
         outline.append(HIDDEN_BY_RULES)
     return [*outline, *way_on(page, f"Left: {_left(page)}. To go on: ")]
+
+
+def _is_about_everything(page: Unreads) -> bool:
+    return page.question.basis == "read_markers" and not page.question.only and not page.place
 
 
 def _adjective(page: Unreads) -> str:
@@ -73,8 +77,7 @@ def _nothing_found(page: Unreads) -> str:
         return f"{nothing} in what was checked. That is not everything: see below."
     if page.is_continued:
         return "Nothing more."
-    is_about_everything = question.basis == "read_markers" and not question.only and not page.place
-    return f"{'All caught up' if is_about_everything else nothing}, as far as the checks below go."
+    return f"{'All caught up' if _is_about_everything(page) else nothing}, as far as the checks below go."
 
 
 def _summary(page: Unreads) -> Outline:

@@ -58,6 +58,8 @@ class FileSearch:
         self._files = files
         self._sources = sources
         self._search = search
+        self._found_by_name: dict[str, str] = {}
+        """So that a file's later pages need no search."""
 
     async def page(
         self, query: str, start: SearchPosition, *, sort: str, limit: int, links: bool, limits: Limits
@@ -70,15 +72,18 @@ class FileSearch:
         rest, gaps = position_after(found, hits[:kept])
         return replace(blank, files=files[:kept], gaps=gaps), rest
 
-    async def id_of(self, text: str) -> str:
+    async def id_of(self, text: str, *, is_continued: bool = False) -> str:
         """As `Files.named`, but it also takes a name such as plan.pdf, where only one file has that."""
         name = text.strip()
         if not _FILE_NAME.fullmatch(name):
             return await self._files.named(text)
+        if is_continued and name in self._found_by_name:
+            return self._found_by_name[name]
         index = _FileHits(self._sources, newest=True)
         found = await self._search.find(f'"{name}"', SearchPosition(Window()), index, wanted=index.page_size)
         named = [hit.key for hit in found.hits if fold(file_facts(hit.message.raw).name) == fold(name)]
         if len(named) == 1 and not any(stream.bookmark for stream in found.streams):
+            self._found_by_name[name] = named[0]
             return named[0]
         listing = Hint("slack_search", query=name, kind="files")
         if named:

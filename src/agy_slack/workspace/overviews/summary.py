@@ -35,7 +35,7 @@ async def summarise(
     in_threads = {message: each.conversation for each in threads for message in (each.parent, *each.replies[-1:])}
     already_shown = {(conversation.id, message.at) for message, conversation in in_threads.items()}
     from_people = sorted((message for message in messages if message not in from_bots), key=lambda message: message.at)
-    # Where bots make the bulk, the little that people said is the story.
+    # Among runs from bots, the little that people said is the story.
     shows_all_from_people = subject == "window" and bool(runs) and len(from_people) <= _FEW_FROM_PEOPLE
     landmarks = from_people if shows_all_from_people else landmarks_of(from_people, _MOST_LANDMARKS)
     landmarks = [message for message in landmarks if (messages[message].id, message.at) not in already_shown]
